@@ -1,0 +1,64 @@
+import { dirname } from "node:path";
+import { JsoncError, type JsoncDocument } from "./jsonc.ts";
+import { readConfigFile } from "./read-file.ts";
+import type { ConfigValues } from "./schema.ts";
+import { validate } from "./validate.ts";
+import { keyName } from "./wording.ts";
+
+const MAX_ERRORS = 20;
+
+export interface Layer {
+  /** A file's path, or a name such as `plugin options`. */
+  readonly source: string;
+  /** Where its `strategyModules` are resolved from. */
+  readonly folder: string;
+  /** The valid settings that it gives, without defaults. */
+  readonly values: ConfigValues;
+  readonly errors: readonly string[];
+  readonly notices: readonly string[];
+}
+
+/** Never throws: what is wrong with the values is in `errors`. */
+export function layerOf(
+  source: string,
+  folder: string,
+  written: unknown,
+  lineOf?: JsoncDocument["lineOf"],
+): Layer {
+  try {
+    const { values, faults, notices } = validate(written === undefined ? {} : written);
+    const errors = faults
+      .slice(0, MAX_ERRORS)
+      .map(({ path, problem }) =>
+        [place(source, lineOf?.(path)), keyName(path), problem].filter(Boolean).join(": "),
+      );
+    if (faults.length > MAX_ERRORS) errors.push(`${source}: and ${faults.length - MAX_ERRORS} more errors`);
+    return {
+      source,
+      folder,
+      values,
+      errors: [...new Set(errors)],
+      notices: notices.map((notice) => `${source}: ${notice}`),
+    };
+  } catch (error) {
+    return unreadable(source, folder, error);
+  }
+}
+
+/** Never rejects: what is wrong with the file is in `errors`. */
+export function readLayer(path: string): Promise<Layer> {
+  return readConfigFile(path).then(
+    (document) => layerOf(path, dirname(path), document?.values, document?.lineOf),
+    (error: unknown) => unreadable(path, dirname(path), error),
+  );
+}
+
+function unreadable(source: string, folder: string, error: unknown): Layer {
+  const line = error instanceof JsoncError ? error.line : undefined;
+  const cause = error instanceof RangeError ? "the settings are nested too deeply" : (error as Error).message;
+  return { source, folder, values: {}, errors: [`${place(source, line)}: ${cause}`], notices: [] };
+}
+
+function place(source: string, line: number | undefined): string {
+  return line === undefined ? source : `${source}:${line}`;
+}

@@ -1,0 +1,87 @@
+import { homedir } from "node:os";
+import { posix } from "node:path";
+import { expandBraces, matchSegment } from "../config/globs.ts";
+
+const ANY_FOLDERS = "**";
+const WINDOWS_ROOT = /^([a-z]:|\\\\)/i;
+
+/** One part of a pattern, between slashes. */
+type Step = typeof ANY_FOLDERS | ((name: string) => boolean);
+
+/**
+ * Tells whether a path matches any of the patterns. One without a slash matches at any depth. One with
+ * a slash starts at `directory` or at any folder above it, since the project's root may be any of them.
+ */
+export function matchFiles(patterns: readonly string[], directory: string): (path: string) => boolean {
+  const ignoreCase = WINDOWS_ROOT.test(directory);
+  const fold = (name: string | undefined): string | undefined => (ignoreCase ? name?.toLowerCase() : name);
+  const base = namesOf(directory, "/");
+  const globs = [...new Set(patterns.flatMap(readingsOf))].map((glob) => stepsOf(glob, ignoreCase));
+  if (globs.length === 0) return () => false;
+
+  return (path) => {
+    const names = namesOf(path, `/${base.join("/")}`);
+    const starts = [0];
+    for (const [index, name] of base.entries()) {
+      if (fold(name) !== fold(names[index])) break;
+      starts.push(index + 1);
+    }
+    return globs.some((steps) => walk(steps, names, starts));
+  };
+}
+
+/** Each plain glob that the user may mean. Protecting a file too many costs less than missing one. */
+function readingsOf(pattern: string): string[] {
+  const typed = pattern
+    .trim()
+    .normalize()
+    .replace(/^~(?=[\\/])/, homedir);
+  if (typed === "") return [];
+  // A backslash is a Windows separator, or escapes a bracket.
+  return (
+    [typed, typed.replaceAll(/\\(?=[[\]{}()])/g, "")]
+      .map((glob) => anchor(glob.replaceAll("\\", "/")))
+      // DCP takes brackets and braces literally, as `app/[id]/page.tsx` needs.
+      .flatMap((glob) => [glob, glob.replaceAll(/[[\]{}]/g, "\\$&")])
+      // In DCP, the stars of `src/**.ts` cross folders too.
+      .flatMap((glob) => [glob, glob.replaceAll(/(?<=[^/*])\*{2,}|\*{2,}(?=[^/*])/g, "{*,*/**/*}")])
+      .flatMap(expandBraces)
+  );
+}
+
+function anchor(glob: string): string {
+  const rooted = glob.slice(0, -1).includes("/") ? glob : `**/${glob}`;
+  // A last name without wildcards may be a folder's, and then stands for all that is in it.
+  return /[*?][^/]*$/.test(rooted) ? rooted : `${rooted}/**`;
+}
+
+function stepsOf(glob: string, ignoreCase: boolean): Step[] {
+  // Leading `..` parts fall away here: the folders above are starting points anyway.
+  return split(posix.normalize(`/${glob}`)).map((part) =>
+    part === ANY_FOLDERS ? part : matchSegment(part, ignoreCase),
+  );
+}
+
+/** Follows all ways through the path at once, so that no pattern makes it backtrack. */
+function walk(steps: readonly Step[], names: readonly string[], starts: readonly number[]): boolean {
+  let positions = starts;
+  for (const step of steps) {
+    const [first] = positions;
+    if (first === undefined) return false;
+    positions =
+      step === ANY_FOLDERS
+        ? Array.from({ length: names.length - first + 1 }, (_, skipped) => first + skipped)
+        : positions.filter((at) => at < names.length && step(names[at] ?? "")).map((at) => at + 1);
+  }
+  return positions.at(-1) === names.length;
+}
+
+/** The names from the root down. A Windows drive counts as the first. */
+function namesOf(path: string, directory: string): string[] {
+  const slashed = path.normalize().replaceAll("\\", "/");
+  return split(posix.resolve(WINDOWS_ROOT.test(path) ? "/" : directory, slashed));
+}
+
+function split(path: string): string[] {
+  return path.split("/").filter(Boolean);
+}
