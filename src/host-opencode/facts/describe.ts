@@ -1,0 +1,67 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Call, Facts } from "../../kernel/index.ts";
+import { textOf } from "../json.ts";
+import { pathArgument, readFileEdit } from "./edits.ts";
+import { displayPath, resolvePath } from "./paths.ts";
+import { describeRead } from "./read.ts";
+import { describeShell } from "./shell.ts";
+import { roleOf } from "./tool-names.ts";
+
+export interface OpenCodeCall extends Call {
+  /** The folder that the call ran in, where OpenCode recorded it. A session can move. */
+  readonly directory?: string | undefined;
+}
+
+const MAX_LABEL_LENGTH = 80;
+/** The arguments that best tell one call of a tool from another, best first. */
+const TELLING_ARGUMENTS = ["command", "pattern", "url", "query", "description", "name", "id"];
+
+/** What a call of either OpenCode line did. Relative paths start at `projectDirectory` by default. */
+export function describe(call: OpenCodeCall, projectDirectory: string): Facts {
+  const directory = call.directory ?? projectDirectory;
+  const failed = call.status === "error" || (call.exitCode ?? 0) !== 0;
+  const particular = describeByRole(call, directory, failed);
+  const facts = {
+    kind: "other" as const,
+    reads: [],
+    textArguments: [],
+    quotes: [],
+    ...particular,
+    failed,
+    changes: [...new Set(particular.changes)],
+    paths: [...new Set(particular.paths)],
+  };
+  return { ...facts, label: oneLine(`${call.tool} ${subjectOf(call, facts, directory)}`) };
+}
+
+function describeByRole(call: Call, directory: string, failed: boolean): Partial<Facts> {
+  const { tool, input } = call;
+  const role = roleOf(tool);
+  if (role === "shell") {
+    return describeShell(call, textOf(input.command), resolvePath(directory, textOf(input.workdir)), failed);
+  }
+  const edit = readFileEdit(tool, input);
+  if (edit) {
+    const changes = edit.files.map((file) => resolvePath(directory, file));
+    const quotes = edit.quoted.filter((line) => line.trim() !== "");
+    return { kind: role, changes, paths: changes, quotes, textArguments: edit.textArguments };
+  }
+  const file = pathArgument(input);
+  if (!file) return { kind: role };
+  const path = resolvePath(directory, file);
+  return role === "read" ? describeRead(call, path) : { kind: role, paths: [path] };
+}
+
+function subjectOf({ input }: Call, { reads, paths }: Omit<Facts, "label">, directory: string): string {
+  const telling = TELLING_ARGUMENTS.map((name) => textOf(input[name])).find(Boolean);
+  if (telling !== undefined) return telling;
+  const files = paths.map((path) => displayPath(directory, path)).join(", ");
+  const span = reads[0]?.whole ? undefined : reads[0]?.span;
+  return span ? `${files}:${span.first}-${span.last}` : files;
+}
+
+function oneLine(text: string): string {
+  const plain = stripVTControlCharacters(text.slice(0, 4 * MAX_LABEL_LENGTH));
+  const line = plain.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return (line.length > MAX_LABEL_LENGTH ? `${line.slice(0, MAX_LABEL_LENGTH - 1)}…` : line).toWellFormed();
+}

@@ -1,0 +1,3 @@
+/** What the command line needs to understand OpenCode's sessions without OpenCode. */
+export { describe } from "./facts/describe.ts";
+export { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
