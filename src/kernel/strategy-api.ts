@@ -23,7 +23,7 @@ export interface Strategy<Options = Record<string, unknown>> {
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 
-/** The history as the next request would send it. Everything in it is frozen. */
+/** The history as the next request would send it. It is read-only. */
 export interface Snapshot {
   /** Oldest first. A call keeps its identity between requests, so it can key a `WeakMap`. */
   readonly calls: readonly ToolCall[];
@@ -102,8 +102,18 @@ export interface Facts {
   readonly instructions?: LineRange;
   /** The arguments that carry file text, such as the content of a write. */
   readonly textArguments: readonly string[];
+  /** The new text that a write or an edit put into each file. */
+  readonly written: readonly WrittenText[];
   /** Existing lines of a file that an edit quotes. */
   readonly quotes: readonly string[];
+}
+
+export interface WrittenText {
+  readonly path: string;
+  /** The top-level argument in which the model can read it. */
+  readonly argument: string;
+  /** Without the syntax of a patch. */
+  readonly text: string;
 }
 
 export interface FileRead {
@@ -120,7 +130,6 @@ export interface LineRange {
   readonly end: number;
 }
 
-/** Return the same object for an unchanged proposal, and the kernel need not measure it again. */
 export type Proposal = Shorten | Remove | OmitArguments | Keep;
 
 interface ProposalBase {
@@ -158,6 +167,11 @@ export interface Trim {
 interface PruneBase extends ProposalBase {
   /** The later call that makes this one needless. If the user undoes it, this edit is undone too. */
   readonly supersededBy?: string;
+  /**
+   * For how many steps this edit has been due; 0 by default. A negative number says that it is not due
+   * yet: it may join a rewrite that happens anyway, but never causes one.
+   */
+  readonly overdue?: number;
 }
 
 /** Replaces a result that was sent before with a marker, at the next moment when that pays. */
