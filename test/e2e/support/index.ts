@@ -8,6 +8,7 @@ export { BOUND_OPUS, DEEPSEEK, GPT, SONNET } from "./model/catalog.ts";
 export { cacheBreaks, type ModelRequest } from "./model/request.ts";
 export * from "./model/script.ts";
 export { SUMMARY, TOO_LONG } from "./model/scripted-model.ts";
+export { installedByName } from "./package/install.ts";
 
 /** One host for all tests of the enclosing `describe`. */
 export function useHost(line: Line, options?: HostOptions) {

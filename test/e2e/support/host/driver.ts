@@ -37,6 +37,7 @@ export interface Driver {
   config(setup: Setup): object;
   exportArguments(id: string): string[];
   toastOf(event: any): string | undefined;
+  pluginFailures(session: Target, events: any[]): Promise<string[]>;
   create(project: Omit<Target, "id">): Promise<string>;
   prompt(session: Target, text: string, model: ModelRef, agent?: string): Promise<void>;
   command(session: Target, name: string, text: string, model: ModelRef): Promise<void>;

@@ -1,4 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { describe, expect, onTestFinished, test } from "vitest";
 import {
   BOUND_OPUS,
   cacheBreaks,
@@ -6,13 +8,27 @@ import {
   GPT,
   LINES,
   read,
+  scratchFolder,
   shell,
+  startHost,
   subagent,
   SUMMARY,
   think,
   useHost,
   write,
+  writeFiles,
 } from "../index.ts";
+
+test.each(LINES)("a plugin that OpenCode %i cannot load fails the test", async (line) => {
+  const folder = scratchFolder();
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFiles(folder, {
+    "package.json": { name: "broken", type: "module", exports: { "./server": "./server.js" } },
+    "server.js": `throw new Error("Broken");`,
+  });
+  const host = await startHost(line, { plugin: pathToFileURL(folder).href });
+  await expect((await host.session()).prompt("Go")).rejects.toThrow(/plugin/i);
+});
 
 describe.each(LINES)("the harness drives OpenCode %i without the plugin", (line) => {
   const host = useHost(line, { plugin: false });

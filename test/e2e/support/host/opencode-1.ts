@@ -41,6 +41,11 @@ export const opencode1: Driver = {
 
   toastOf: ({ type, properties }) => (type === "tui.toast.show" ? properties.message : undefined),
 
+  pluginFailures: async (_, events) =>
+    events
+      .map(({ properties }) => properties?.error?.data?.message ?? "")
+      .filter((message) => /^Failed to (install|load) plugin/.test(message)),
+
   create: async ({ api }) => (await api("POST", "/session", { title: "Test" })).id,
 
   prompt: ({ api, id }, text, model, agent) =>

@@ -67,6 +67,9 @@ export const opencode2: Driver = {
   // The server has no toasts here: a plugin sends an event to its terminal half, which shows one.
   toastOf: ({ type, data }) => (type.startsWith("rpc.") ? data?.message : undefined),
 
+  pluginFailures: async ({ api }) =>
+    (await api("GET", "/api/plugin")).data.flatMap(({ state }: any) => state.error ?? []),
+
   create: async ({ api, directory }) =>
     (await api("POST", "/api/session", { title: "Test", location: { directory } })).data.id,
 

@@ -42,6 +42,9 @@ export class Session implements Target {
     this.host.model.play(this.id, script);
     await this.host.driver.prompt(this, text, this.host.modelRef(this.model), agent);
     this.host.model.assertNoRefusal({ mayOverflow });
+    // OpenCode carries on without a broken plugin, and a test that expects no change would then pass.
+    const [failure] = await this.host.driver.pluginFailures(this, this.host.events);
+    if (failure) throw new Error(failure);
     if (this.requests.length === earlier) {
       const errors = (await this.stored()).flatMap((message) => message.error ?? []);
       throw new Error(`The prompt never reached the model. ${errors.join("\n")}\n${this.host.server.output}`);
