@@ -55,8 +55,14 @@ export function readLayer(path: string): Promise<Layer> {
 
 function unreadable(source: string, folder: string, error: unknown): Layer {
   const line = error instanceof JsoncError ? error.line : undefined;
-  const cause = error instanceof RangeError ? "the settings are nested too deeply" : (error as Error).message;
-  return { source, folder, values: {}, errors: [`${place(source, line)}: ${cause}`], notices: [] };
+  return { source, folder, values: {}, errors: [`${place(source, line)}: ${causeOf(error)}`], notices: [] };
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof RangeError) return "the settings are nested too deeply";
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === "ENOENT") return "no such file, or a link to one that is gone";
+  return code === "EACCES" ? "no permission to read this file" : message;
 }
 
 function place(source: string, line: number | undefined): string {

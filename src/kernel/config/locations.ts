@@ -1,4 +1,4 @@
-import { statSync, type Stats } from "node:fs";
+import { lstatSync, statSync, type Stats } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
@@ -32,22 +32,24 @@ export function findFile(path: string): FoundFile | undefined {
   if (stats === undefined) return undefined;
   return {
     path,
-    version: stats === "denied" ? stats : `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
+    version: stats === "unreadable" ? stats : `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
   };
 }
 
 function nearestProjectFolder(directory: string): string | undefined {
   const folder = join(directory, ".opencode");
   const stats = examine(folder);
-  if (stats !== "denied" && stats?.isDirectory()) return folder;
+  if (stats !== "unreadable" && stats?.isDirectory()) return folder;
   return dirname(directory) === directory ? undefined : nearestProjectFolder(dirname(directory));
 }
 
 /** Synchronous because it runs for each request: it takes microseconds, less than a turn of the event loop. */
-function examine(path: string): Stats | "denied" | undefined {
+function examine(path: string): Stats | "unreadable" | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    // A link whose target is gone throws here, rather than passing for an absent file.
+    return stats?.isSymbolicLink() ? statSync(path) : stats;
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ENOTDIR" ? undefined : "denied";
+    return (error as NodeJS.ErrnoException).code === "ENOTDIR" ? undefined : "unreadable";
   }
 }

@@ -16,7 +16,7 @@ export function matchFiles(patterns: readonly string[], directory: string): (pat
   const ignoreCase = WINDOWS_ROOT.test(directory);
   const fold = (name: string | undefined): string | undefined => (ignoreCase ? name?.toLowerCase() : name);
   const base = namesOf(directory, "/");
-  const globs = [...new Set(patterns.flatMap(readingsOf))].map((glob) => stepsOf(glob, ignoreCase));
+  const globs = compile([...new Set(patterns.flatMap(readingsOf))], ignoreCase);
   if (globs.length === 0) return () => false;
 
   return (path) => {
@@ -55,11 +55,15 @@ function anchor(glob: string): string {
   return /[*?][^/]*$/.test(rooted) ? rooted : `${rooted}/**`;
 }
 
-function stepsOf(glob: string, ignoreCase: boolean): Step[] {
+function compile(globs: readonly string[], ignoreCase: boolean): Step[][] {
+  const steps = new Map<string, Step>([[ANY_FOLDERS, ANY_FOLDERS]]);
+  const stepOf = (part: string): Step => {
+    const step = steps.get(part) ?? matchSegment(part, ignoreCase);
+    steps.set(part, step);
+    return step;
+  };
   // Leading `..` parts fall away here: the folders above are starting points anyway.
-  return split(posix.normalize(`/${glob}`)).map((part) =>
-    part === ANY_FOLDERS ? part : matchSegment(part, ignoreCase),
-  );
+  return globs.map((glob) => split(posix.normalize(`/${glob}`)).map(stepOf));
 }
 
 /** Follows all ways through the path at once, so that no pattern makes it backtrack. */
