@@ -1,0 +1,48 @@
+import { sourceFile } from "./files.ts";
+import type { PromptOptions, Session } from "./host/session.ts";
+import { edit, read, shell, think, type Script } from "./model/script.ts";
+
+const range = (count: number, first = 1) => Array.from({ length: count }, (_, index) => first + index);
+
+/** The project that `task` works on. */
+export const taskFiles = (count: number) =>
+  Object.fromEntries(
+    range(count).flatMap((n) => [
+      [`src/module${n}.ts`, sourceFile(`module${n}`, 20)],
+      [`docs/guide${n}.ts`, sourceFile(`guide${n}`, 100)],
+    ]),
+  );
+
+/** Three steps of thinking, reading, editing and building, which add about 6,000 tokens of unique results. */
+export const task = (n: number): Script => [
+  [think(`Task ${n} needs its module and guide.`), read(`src/module${n}.ts`), read(`docs/guide${n}.ts`)],
+  [
+    think(`Line 1 of module ${n} is wrong.`),
+    `Mending module ${n} 🔧`,
+    edit(`src/module${n}.ts`, firstLine(n), `// mended ${n}`),
+  ],
+  [
+    think(`Build ${n} will tell.`),
+    shell(`seq -f "build ${n}: compiled unit %g of the 📦 without warnings" 200`),
+  ],
+];
+
+const firstLine = (n: number) => sourceFile(`module${n}`, 1).trimEnd();
+
+/** Runs `count` tasks, each in a turn of its own. */
+export async function work(
+  session: Session,
+  count: number,
+  { first = 1, ...options }: PromptOptions & { first?: number } = {},
+) {
+  for (const n of range(count, first)) {
+    await session.prompt(
+      `Do task ${n}`,
+      [...task(n), [think(`Task ${n} builds.`), `Task ${n} is done.`]],
+      options,
+    );
+  }
+}
+
+/** The steps of `count` tasks, for one long turn. */
+export const tasks = (count: number, first = 1) => range(count, first).flatMap(task);
