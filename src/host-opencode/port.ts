@@ -1,6 +1,6 @@
 /** What tools, commands and notifications may ask of OpenCode, and offer to it, on either line. */
 import type { z } from "zod";
-import type { Conversation, Notice } from "../kernel/index.ts";
+import type { Config, ConfigSource, Conversation, Kernel, Notice } from "../kernel/index.ts";
 import type { TerminalMessage } from "./terminal-channel.ts";
 
 export interface HostPort {
@@ -20,6 +20,15 @@ export interface HostPort {
   postNotice(sessionId: string, text: string): void;
   /** Reaches every attached terminal UI, if there is one. Returns at once and never throws. */
   sendToTerminal(message: TerminalMessage): void;
+}
+
+export interface FeaturesContext {
+  readonly host: HostPort;
+  readonly config: ConfigSource;
+  /** The config as it was at start. OpenCode asks for tools and commands only once. */
+  readonly settings: Config;
+  /** Not to be called while the features are being made: the kernel is built from their prompt. */
+  readonly kernel: () => Kernel;
 }
 
 /** The adapters contain every throw from these, so none can fail a request. */
@@ -71,8 +80,8 @@ export interface CommandReply {
 export interface PendingEdit {
   readonly sessionId: string;
   readonly tool: string;
-  /** The text that the call would put into files. */
+  /** The lines that the call would put into files. */
   readonly added: readonly string[];
-  /** The existing text that it replaces, or quotes as context. */
+  /** The existing lines that it replaces, or quotes as context. */
   readonly quoted: readonly string[];
 }

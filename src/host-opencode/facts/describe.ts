@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Call, Facts } from "../../kernel/index.ts";
 import { textOf } from "../json.ts";
-import { pathArgument, readFileEdit } from "./edits.ts";
+import { pathArgument, readEdits, TEXT_ARGUMENTS } from "./edits.ts";
 import { displayPath, resolvePath } from "./paths.ts";
 import { describeRead } from "./read.ts";
 import { describeShell } from "./shell.ts";
@@ -26,6 +26,7 @@ export function describe(call: OpenCodeCall, projectDirectory: string): Facts {
     reads: [],
     textArguments: [],
     quotes: [],
+    written: [],
     ...particular,
     failed,
     changes: [...new Set(particular.changes)],
@@ -40,16 +41,26 @@ function describeByRole(call: Call, directory: string, failed: boolean): Partial
   if (role === "shell") {
     return describeShell(call, textOf(input.command), resolvePath(directory, textOf(input.workdir)), failed);
   }
-  const edit = readFileEdit(tool, input);
-  if (edit) {
-    const changes = edit.files.map((file) => resolvePath(directory, file));
-    const quotes = edit.quoted.filter((line) => line.trim() !== "");
-    return { kind: role, changes, paths: changes, quotes, textArguments: edit.textArguments };
-  }
+  if (role === "write" || role === "edit") return { kind: role, ...describeEdits(call, directory) };
   const file = pathArgument(input);
   if (!file) return { kind: role };
   const path = resolvePath(directory, file);
   return role === "read" ? describeRead(call, path) : { kind: role, paths: [path] };
+}
+
+function describeEdits({ tool, input, status }: Call, directory: string): Partial<Facts> {
+  const edits = readEdits(tool, input)
+    .filter(({ file }) => file !== "")
+    .map((edit) => ({ ...edit, path: resolvePath(directory, edit.file) }));
+  const paths = edits.map(({ path }) => path);
+  const applied = status === "completed" ? edits.filter(({ added }) => added.length > 0) : [];
+  return {
+    paths,
+    changes: paths,
+    written: applied.map(({ path, argument, added }) => ({ path, argument, text: added.join("\n") })),
+    quotes: edits.flatMap(({ quoted }) => quoted).filter((line) => line.trim() !== ""),
+    textArguments: TEXT_ARGUMENTS.filter((name) => name in input),
+  };
 }
 
 function subjectOf({ input }: Call, { reads, paths }: Omit<Facts, "label">, directory: string): string {

@@ -8,6 +8,7 @@ const INCOMPLETE = new RegExp(
     /\d (?:lines|bytes|characters|tokens) truncated/,
     /; full output saved to /,
     /<shell_metadata>|<persisted-output>|Total output lines: /,
+    /^\[Old tool result content cleared\]$|^Command moved to the background/,
     /: (?:No such file or directory|Permission denied|Is a directory)/,
   ]
     .map(({ source }) => source)

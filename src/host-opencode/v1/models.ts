@@ -1,0 +1,33 @@
+import type { Model } from "../../kernel/index.ts";
+import { toPrices } from "../neutral.ts";
+import type { CompactionConfig, ModelInfo } from "./api.ts";
+
+const MAX_OUTPUT_ALLOWANCE = 32_000;
+const MAX_DEFAULT_RESERVE = 20_000;
+
+/** Copies prices and limits and nothing else: OpenCode's entry may hold credentials. */
+export function toModel(
+  { providerID, id, cost, limit }: ModelInfo,
+  compaction: CompactionConfig = {},
+): Model {
+  const over200K = cost?.experimentalOver200K
+    ? [{ ...cost.experimentalOver200K, tier: { size: 200_000 } }]
+    : [];
+  const tiers = cost?.tiers?.length ? cost.tiers : over200K;
+  const priced = {
+    providerId: providerID,
+    modelId: id,
+    prices: cost && toPrices(cost),
+    tiers: tiers.map((tier) => ({ above: tier.tier.size, prices: toPrices(tier) })),
+  };
+  if (!limit.context) return priced;
+
+  const allowance = Math.min(limit.output || Infinity, MAX_OUTPUT_ALLOWANCE);
+  const reserve = compaction.reserved ?? Math.min(allowance, MAX_DEFAULT_RESERVE);
+  const threshold = limit.input ? limit.input - reserve : limit.context - allowance;
+  return {
+    ...priced,
+    inputLimit: limit.input || (threshold > 0 ? threshold : limit.context),
+    compactsAt: compaction.auto !== false && threshold > 0 ? threshold : undefined,
+  };
+}

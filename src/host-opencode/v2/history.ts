@@ -1,0 +1,82 @@
+/** Stored messages in the form that OpenCode 2 gives them in a request, so that one reader serves both. */
+import type { Message, ModelName } from "../../kernel/index.ts";
+import { toUsage } from "../neutral.ts";
+import type { RequestMessage, RequestPart, ToolResult } from "./api.ts";
+import { CHECKPOINT_TAG, readRequest, type Timing } from "./messages.ts";
+import type { ModelRef, StoredAssistant, StoredMessage } from "./stored.ts";
+
+type StoredPart = StoredAssistant["content"][number];
+type StoredFile = NonNullable<Extract<StoredMessage, { type: "user" }>["files"]>[number];
+
+/**
+ * Undefined for a message of which the provider gets nothing. Ids, calls and results are exactly those of
+ * a request. The sentences that OpenCode puts around a summary or an attached file are left out.
+ */
+export function readStored(stored: StoredMessage): Message | undefined {
+  const role = stored.type === "assistant" ? "assistant" : "user";
+  const content = contentOf(stored);
+  const messages: RequestMessage[] = content.length > 0 ? [{ id: stored.id, role, content }] : [];
+  return readRequest({ messages }, () => timingOf(stored)).messages[0];
+}
+
+export function timingOf(stored: StoredMessage): Timing {
+  const time = stored.time.created;
+  if (stored.type !== "assistant") return { time };
+  return { time, model: toModelName(stored.model), usage: toUsage(stored.tokens) };
+}
+
+export function toModelName({ providerID, id }: ModelRef): ModelName {
+  return { providerId: providerID, modelId: id };
+}
+
+export function isRunning(part: StoredPart): boolean {
+  return part.type === "tool" && part.state.status !== "completed" && part.state.status !== "error";
+}
+
+function contentOf(stored: StoredMessage): RequestPart[] {
+  switch (stored.type) {
+    case "assistant":
+      return stored.content.flatMap((part) => toRequestParts(part, stored));
+    case "user":
+      return [
+        ...(stored.skills ?? []).map((skill) => text(skill.text)),
+        text(stored.text),
+        ...(stored.files ?? []).map(toFilePart),
+      ];
+    case "synthetic":
+    case "skill":
+      return [text(stored.text)];
+    case "shell":
+      return [text(stored.command, stored.output?.output)];
+    case "compaction":
+      return stored.status === "completed"
+        ? [text(CHECKPOINT_TAG, stored.summary, stored.metadata?.recent)]
+        : [];
+    default:
+      return [];
+  }
+}
+
+function toRequestParts(part: StoredPart, { error }: StoredAssistant): RequestPart[] {
+  if (part.type === "text") return part.text ? [part] : [];
+  if (part.type === "reasoning") return error === undefined && (part.text || part.native) ? [part] : [];
+  if (part.type !== "tool") return [];
+  const { id, name, executed, state } = part;
+  const call = { type: "tool-call", id, name, input: state.input, providerExecuted: executed } as const;
+  if (isRunning(part)) return [call];
+  const content = state.content ?? [];
+  const result: ToolResult =
+    state.status === "error"
+      ? { type: "error", value: { error: state.error, content } }
+      : { type: "content", value: content };
+  return [call, { type: "tool-result", id, result }];
+}
+
+function toFilePart({ mime, data = "" }: StoredFile): RequestPart {
+  const isMedia = mime.startsWith("image/") || mime === "application/pdf";
+  return isMedia ? { type: "media" } : text(Buffer.from(data, "base64").toString());
+}
+
+function text(...pieces: (string | undefined)[]): RequestPart {
+  return { type: "text", text: pieces.filter(Boolean).join("\n") };
+}

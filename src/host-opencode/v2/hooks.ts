@@ -1,0 +1,114 @@
+import { inputSchemaOf, openProject, Runtime } from "../runtime.ts";
+import { TERMINAL_RPC } from "../terminal-channel.ts";
+import type { Context, HostEvent } from "./api.ts";
+import { OpenCode2 } from "./line.ts";
+import { editRequest } from "./requests.ts";
+
+const NEWEST_KNOWN_MAJOR = 2;
+
+/** Returns what OpenCode calls at shutdown. A hook throws only to refuse an edit. */
+export async function registerHooks(context: Context): Promise<(() => Promise<void>) | undefined> {
+  const project = await openProject(context.location.directory, context.options);
+  if (!project) return undefined;
+  const runtime = new Runtime(project, (onFailure) => new OpenCode2(context, onFailure));
+  const shutdown = new AbortController();
+
+  // Each on its own, so that a release of OpenCode that lacks one API keeps the rest.
+  await runtime.contain("reach the terminal", () => openTerminalChannel(context, runtime));
+  await runtime.contain("hook into this version of OpenCode", () => hookRequests(context, runtime));
+  await runtime.contain("add its tools", () => addTools(context, runtime));
+  await runtime.contain("add its command", () => addCommand(context, runtime));
+  void runtime.contain("follow OpenCode's events", () => followEvents(context, runtime, shutdown.signal));
+
+  return () => {
+    shutdown.abort();
+    return runtime.dispose();
+  };
+}
+
+async function openTerminalChannel({ rpc }: Context, runtime: Runtime<OpenCode2>): Promise<void> {
+  runtime.line.terminal = await rpc.register(TERMINAL_RPC, {
+    async toServer(message) {
+      await runtime.contain("answer the terminal", () => runtime.features.onTerminalMessage?.(message));
+      return {};
+    },
+  });
+}
+
+async function hookRequests({ app, session }: Context, runtime: Runtime<OpenCode2>): Promise<void> {
+  for (const kind of ["context", "compaction", "generate"] as const) {
+    await session.hook(kind, (request) =>
+      runtime.contain("prune a request", () => editRequest(runtime, kind, request), request.sessionID),
+    );
+  }
+  if (parseInt(app.version) > NEWEST_KNOWN_MAJOR) {
+    runtime.report(`dcp-kernel supports OpenCode 1.19 and 2, not ${app.version}. Look for an update of it.`);
+  }
+}
+
+async function addTools({ tool: api }: Context, runtime: Runtime): Promise<void> {
+  await api.transform((list) => {
+    for (const tool of runtime.features.tools) {
+      list.add({
+        name: tool.name,
+        description: tool.description,
+        input: inputSchemaOf(tool),
+        // Otherwise the model could reach the tool only from code.
+        options: { codemode: false },
+        execute: async (input, { sessionID, messageID }) => ({
+          content: await runtime.runTool(tool, input, { sessionId: sessionID, messageId: messageID }),
+        }),
+      });
+    }
+  });
+  await api.hook("execute.before", async ({ sessionID, tool, input }) => {
+    const objection = await runtime.objectTo(sessionID, tool, input);
+    if (objection !== undefined) throw new Error(objection);
+  });
+}
+
+async function addCommand(context: Context, runtime: Runtime): Promise<void> {
+  const { command } = runtime.features;
+  if (!command) return;
+  await context.command.transform((list) =>
+    list.add({
+      name: command.name,
+      description: command.description,
+      async execute({ sessionID, prompt }) {
+        const text = await runtime.runCommand(sessionID, prompt.text);
+        if (text !== undefined) await context.session.prompt({ sessionID, text });
+      },
+    }),
+  );
+}
+
+async function followEvents(
+  context: Context,
+  runtime: Runtime<OpenCode2>,
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    for await (const event of context.event.subscribe({ signal })) {
+      // Not awaited: a step's usage must be in before the next request.
+      void runtime.contain("follow OpenCode's events", () => follow(runtime, event));
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+}
+
+async function follow(runtime: Runtime<OpenCode2>, event: HostEvent): Promise<void> {
+  switch (event.type) {
+    case "session.step.started":
+    case "session.step.ended":
+    case "session.step.failed":
+      return runtime.line.timeline.follow(event);
+    case "session.execution.succeeded":
+    case "session.execution.failed":
+    case "session.execution.interrupted":
+      return runtime.onIdle(event.data.sessionID);
+    case "session.deleted":
+      runtime.line.timeline.forget(event.data.sessionID);
+      return runtime.onDeleted(event.data.sessionID);
+  }
+}

@@ -1,0 +1,75 @@
+import type { Conversation, Message, Model, ModelName } from "../../kernel/index.ts";
+import { type FailureListener, Lookup } from "../host-calls.ts";
+import { takeUntil } from "../neutral.ts";
+import type { Line } from "../runtime.ts";
+import type { TerminalMessage } from "../terminal-channel.ts";
+import type { Context, SessionInfo, TerminalChannel } from "./api.ts";
+import { readCompactionConfig } from "./compaction-config.ts";
+import { isRunning, readStored, toModelName } from "./history.ts";
+import { toModel } from "./models.ts";
+import type { ModelRef } from "./stored.ts";
+import { Timeline } from "./timeline.ts";
+
+/** Everything that we ask of OpenCode 2's context, with the answers that can be kept. */
+export class OpenCode2 implements Line {
+  readonly timeline: Timeline;
+  terminal: TerminalChannel | undefined;
+  readonly #sessions: Lookup<string, SessionInfo>;
+  readonly #models: Lookup<ModelName, Model>;
+
+  constructor(
+    private readonly context: Context,
+    onFailure: FailureListener,
+  ) {
+    this.timeline = new Timeline((sessionID) => context.session.context({ sessionID }), onFailure);
+    this.#sessions = new Lookup((sessionID) => context.session.get({ sessionID }), onFailure);
+    this.#models = new Lookup((name) => this.#loadModel(name), onFailure);
+  }
+
+  /** Never rejects: what OpenCode cannot say stays undefined. */
+  async describeSession(sessionId: string, model: ModelName): Promise<Omit<Conversation, "messages">> {
+    const [session, known] = await Promise.all([this.#sessions.get(sessionId), this.#models.get(model)]);
+    return { sessionId, model: known ?? model, isSubAgent: session && Boolean(session.parentID) };
+  }
+
+  async loadConversation(sessionID: string): Promise<Conversation> {
+    const api = this.context.session;
+    const [session, all] = await Promise.all([api.get({ sessionID }), api.context({ sessionID })]);
+    this.#sessions.set(sessionID, session);
+    const stored = takeUntil(all, ({ id }) => id === session.revert?.messageID);
+    const last = stored.at(-1);
+    // Cut and not filtered, so that every call keeps its position.
+    if (last?.type === "assistant") last.content = takeUntil(last.content, isRunning);
+    const messages = stored.flatMap((message) => readStored(message) ?? []);
+    return { ...(await this.describeSession(sessionID, modelInUse(session.model, messages))), messages };
+  }
+
+  toast(message: string, variant: "info" | "warning"): Promise<void> {
+    return this.sendToTerminal({ type: "toast", message, variant });
+  }
+
+  async addToTranscript(sessionID: string, description: string): Promise<void> {
+    // The transcript shows the description, and a request would get only the text.
+    await this.context.session.synthetic({ sessionID, text: "", description, resume: false });
+  }
+
+  async sendToTerminal(message: TerminalMessage): Promise<void> {
+    await this.terminal?.events.emit("toTerminal", message);
+  }
+
+  async #loadModel(name: ModelName): Promise<Model> {
+    const { model, location } = this.context;
+    const [{ data }, compaction] = await Promise.all([
+      model.list(),
+      readCompactionConfig(location.directory),
+    ]);
+    const info = data.find(({ providerID, id }) => providerID === name.providerId && id === name.modelId);
+    return info ? toModel(info, compaction) : name;
+  }
+}
+
+/** A session that has always used the default model names none. */
+function modelInUse(chosen: ModelRef | undefined, messages: readonly Message[]): ModelName {
+  if (chosen) return toModelName(chosen);
+  return messages.findLast(({ model }) => model)?.model ?? { providerId: "", modelId: "" };
+}
