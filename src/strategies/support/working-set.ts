@@ -1,0 +1,44 @@
+/** Follows which files the agent is working on, and what it has had to fetch a second time. */
+import type { Snapshot, ToolCall } from "../../kernel/strategy-api.ts";
+import { purposeOf } from "./repeats.ts";
+
+export interface WorkingSet {
+  /** Steps since the call was made or, if that is less, since a file that it shows was last named. */
+  idleSteps(call: ToolCall): number;
+  /** True for a call that brought back what pruning had removed. */
+  isRefetch(call: ToolCall): boolean;
+}
+
+export function workingSetOf({ calls, messages }: Snapshot): WorkingSet {
+  const lastNamed = new Map<string, number>();
+  const removed = new Set<string>();
+  const refetches = new Set<ToolCall>();
+  for (const call of calls) {
+    for (const path of call.facts.paths) lastNamed.set(path, call.age);
+    if (call.shown.state === "removed") for (const subject of subjectsOf(call)) removed.add(subject);
+    else if (call.facts.kind === "recall" || subjectsOf(call).some((subject) => removed.has(subject))) {
+      refetches.add(call);
+    }
+  }
+
+  const prompt = messages.findLast(({ role }) => role === "user");
+  const sinceNamed = (path: string): number => {
+    const byAgent = lastNamed.get(path) ?? Infinity;
+    return prompt && prompt.age < byAgent && prompt.text.includes(nameOf(path)) ? prompt.age : byAgent;
+  };
+  return {
+    idleSteps: ({ age, facts }) => Math.min(age, ...facts.reads.map(({ path }) => sinceNamed(path))),
+    isRefetch: (call) => refetches.has(call),
+  };
+}
+
+/** A command is run again to see what has changed, which is no sign that its old output was missed. */
+function subjectsOf(call: ToolCall): string[] {
+  const { kind, reads } = call.facts;
+  if (reads.length > 0) return reads.map(({ path }) => path);
+  return kind === "command" ? [] : [purposeOf(call)];
+}
+
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
