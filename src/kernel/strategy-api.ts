@@ -50,6 +50,8 @@ export interface ToolCall {
   readonly tool: string;
   readonly input: Readonly<Record<string, unknown>>;
   readonly facts: Facts;
+  /** `error`: the tool threw or was interrupted. A command that exits non-zero has `completed`. */
+  readonly status: "completed" | "error";
   /** The original output or error, whatever has been pruned since. */
   readonly text: string;
   /** `text` split at line feeds. Every `LineRange` counts in this list. */

@@ -1,0 +1,72 @@
+import type { LineRange, Place, Shown } from "../strategy-api.ts";
+import { estimateTokens } from "../support/estimate.ts";
+import { sum } from "../support/sum.ts";
+
+/** All that is done to one call. It holds every character that we add, so it renders the same for ever. */
+export interface Edit {
+  /** Of the call as it was. The edit fits no other content. */
+  readonly fingerprint: string;
+  readonly changes: readonly Change[];
+  /** The last line, which starts with the call's handle. */
+  readonly trailer: string;
+  /** A line that asks the model to prune. */
+  readonly nudge?: string | undefined;
+}
+
+export interface Change {
+  /** `trim`: lines lose their noise. `gap`: some lines go. `removal`: the result goes. `omission`: arguments go. */
+  readonly kind: "trim" | "gap" | "removal" | "omission";
+  /** A strategy's name, or `discard`, `extract` or `sweep`. */
+  readonly by: string;
+  readonly reason: string;
+  /** Tokens saved against the original, before the trailer. */
+  readonly saved: number;
+  readonly splices: readonly Splice[];
+  readonly omitted?: readonly string[];
+  readonly dropsAttachments?: boolean;
+  readonly pointer?: Pointer;
+  /** The id of a later message without which this change makes no sense. */
+  readonly basis?: string | undefined;
+}
+
+/** Lines of the original and the text that takes their place, if any. */
+export interface Splice extends LineRange {
+  readonly text?: string;
+}
+
+export type Pointer = Place & { readonly fingerprint: string };
+
+/** Negative for an edit that only adds a handle. */
+export function tokensSavedBy(edit: Edit | undefined): number {
+  if (!edit) return 0;
+  const added = estimateTokens(edit.trailer) + estimateTokens(edit.nudge ?? "");
+  return sum(edit.changes, (change) => change.saved) - added;
+}
+
+export function stateOf(changes: readonly Change[] = []): Shown["state"] {
+  if (changes.some(({ kind }) => kind === "removal")) return "removed";
+  return changes.some(({ kind }) => kind !== "omission") ? "shortened" : "whole";
+}
+
+export function hiddenLines(changes: readonly Change[] = []): LineRange[] {
+  return changes
+    .flatMap(({ kind, splices }) => (kind === "trim" ? [] : splices))
+    .filter(({ start, end }) => start < end)
+    .map(({ start, end }) => ({ start, end }))
+    .sort((a, b) => a.start - b.start);
+}
+
+export function omittedArguments(changes: readonly Change[] = []): string[] {
+  return changes.flatMap((change) => change.omitted ?? []);
+}
+
+export function shownAfter(edit: Edit | undefined, resultTokens: number): Shown {
+  const changes = edit?.changes ?? [];
+  return {
+    state: stateOf(changes),
+    tokens: resultTokens - sum(changes, ({ kind, saved }) => (kind === "omission" ? 0 : saved)),
+    hidden: hiddenLines(changes),
+    pointsTo: [...new Set(changes.flatMap(({ pointer }) => pointer?.call ?? []))],
+    omittedArguments: omittedArguments(changes),
+  };
+}

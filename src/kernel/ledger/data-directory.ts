@@ -1,0 +1,59 @@
+import { mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { fingerprint } from "../support/fingerprint.ts";
+
+export const OWNER_ONLY = 0o600;
+
+export function defaultDataDirectory(env: NodeJS.ProcessEnv = process.env): string {
+  return join(env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "dcp-kernel");
+}
+
+/** Readable, but safe for any id: it can neither leave the folder nor meet another session's name. */
+export function storageName(sessionId: string): string {
+  return `${sessionId.replace(/[^\w-]/g, "_").slice(0, 64)}-${fingerprint(sessionId)}`;
+}
+
+export function makeFolderFor(file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+}
+
+/**
+ * Atomic against a killed process. It does not wait for the disk, which would stall every request
+ * to guard against a power cut that costs at most one cache miss.
+ */
+export function writePrivateFile(file: string, text: string): void {
+  makeFolderFor(file);
+  writeFileAtomic.sync(file, text, { mode: OWNER_ONLY, fsync: false });
+}
+
+/** Where everything is stored. `name` is a session's `storageName`. */
+export class DataDirectory {
+  constructor(readonly root: string) {}
+
+  session(name: string): string {
+    return join(this.root, "sessions", name);
+  }
+
+  ledger(name: string): string {
+    return join(this.session(name), "ledger");
+  }
+
+  original(name: string, callFingerprint: string): string {
+    return join(this.session(name), "originals", `${callFingerprint}.json`);
+  }
+
+  /** A folder with one file per session whose history began with this call. */
+  opening(callFingerprint: string): string {
+    return join(this.root, "openings", callFingerprint);
+  }
+
+  get statistics(): string {
+    return join(this.root, "statistics");
+  }
+
+  get log(): string {
+    return join(this.root, "dcp.log");
+  }
+}

@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import type { Call } from "../conversation.ts";
+import type { TrackedCall } from "../history/tracked.ts";
+import { isMissing } from "../support/errors.ts";
+import { TimeSlice } from "../support/time-slice.ts";
+import { writePrivateFile, type DataDirectory } from "./data-directory.ts";
+
+/** Copies of a session's pruned calls, for a host that cannot give them back after a compaction. */
+export class Originals {
+  constructor(
+    private readonly data: DataDirectory,
+    private readonly name: string,
+  ) {}
+
+  /** Rejects if a copy cannot be written. */
+  async keep(calls: readonly TrackedCall[]): Promise<void> {
+    const slice = new TimeSlice();
+    for (const { fingerprint, source } of calls) {
+      const file = this.data.original(this.name, fingerprint);
+      const { providerId, tool, input, result, status, exitCode, attachments } = source;
+      const copy: Call = { providerId, tool, input, result, status, exitCode, attachments };
+      if (!existsSync(file)) writePrivateFile(file, JSON.stringify(copy));
+      if (slice.isOver) await slice.next();
+    }
+  }
+
+  async find(fingerprint: string): Promise<Call | undefined> {
+    try {
+      return JSON.parse(await readFile(this.data.original(this.name, fingerprint), "utf8")) as Call;
+    } catch (error) {
+      if (isMissing(error)) return undefined;
+      throw error;
+    }
+  }
+}

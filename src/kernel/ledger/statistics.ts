@@ -1,0 +1,76 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Logger } from "pino";
+import type { Totals } from "../planning/accounts.ts";
+import { writePrivateFile, type DataDirectory } from "./data-directory.ts";
+import { FORMAT_VERSION } from "./entry.ts";
+
+const WRITE_DELAY_MS = 1000;
+/** Keeps the number of open files well under any system's limit. */
+const FILES_AT_ONCE = 64;
+
+interface Stored {
+  readonly version: number;
+  readonly totals: Totals;
+}
+
+/**
+ * Each session's totals in a small file of its own, so that processes never write to the same one and
+ * all-time figures need no ledger. The files hold numbers only and outlive their sessions.
+ */
+export class Statistics {
+  private readonly unwritten = new Map<string, Totals>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly data: DataDirectory,
+    private readonly log: Logger,
+  ) {}
+
+  /** Written a little later, off the request's path. */
+  update(name: string, totals: Totals): void {
+    this.unwritten.set(name, totals);
+    if (this.timer) return;
+    this.timer = setTimeout(this.flush, WRITE_DELAY_MS).unref();
+    process.once("exit", this.flush);
+  }
+
+  readonly flush = (): void => {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    process.off("exit", this.flush);
+    for (const [name, totals] of this.unwritten) {
+      const stored: Stored = { version: FORMAT_VERSION, totals };
+      try {
+        writePrivateFile(join(this.data.statistics, `${name}.json`), JSON.stringify(stored));
+      } catch (error) {
+        this.log.warn({ err: error }, "statistics were not written");
+      }
+    }
+    this.unwritten.clear();
+  };
+
+  /** The totals of every session. Never rejects: a file that cannot be read is logged and left out. */
+  async all(): Promise<Totals[]> {
+    this.flush();
+    const files = (await readdir(this.data.statistics).catch(() => [])).filter((file) =>
+      file.endsWith(".json"),
+    );
+    const all: Totals[] = [];
+    while (files.length > 0) {
+      const read = await Promise.all(files.splice(0, FILES_AT_ONCE).map((file) => this.read(file)));
+      all.push(...read.flat());
+    }
+    return all;
+  }
+
+  private async read(file: string): Promise<Totals[]> {
+    try {
+      const stored = JSON.parse(await readFile(join(this.data.statistics, file), "utf8")) as Stored;
+      return stored.version === FORMAT_VERSION ? [stored.totals] : [];
+    } catch (error) {
+      this.log.warn({ err: error, file }, "statistics were not read");
+      return [];
+    }
+  }
+}

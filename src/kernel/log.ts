@@ -1,0 +1,23 @@
+import { appendFileSync, renameSync, statSync } from "node:fs";
+import { pino, type Logger } from "pino";
+import { makeFolderFor, OWNER_ONLY } from "./ledger/data-directory.ts";
+
+const MAX_LOG_BYTES = 5_000_000;
+
+/** Logs to `file`, which moves to `file.1` when full. Pass it no label, argument or result: they hold secrets. */
+export function createLog(file: string): Logger {
+  const write = (line: string): void => {
+    try {
+      const size = statSync(file, { throwIfNoEntry: false })?.size;
+      if (size === undefined) makeFolderFor(file);
+      else if (size + line.length > MAX_LOG_BYTES) renameSync(file, `${file}.1`);
+      appendFileSync(file, line, { mode: OWNER_ONLY });
+    } catch {
+      // The terminal belongs to the host, so a log that cannot be written has nowhere to say so.
+    }
+  };
+  // An error's other properties can hold a whole request, with its API key.
+  const err = (error: unknown): string =>
+    error instanceof Error ? (error.stack ?? error.message) : typeof error;
+  return pino({ level: "warn", base: { pid: process.pid }, serializers: { err } }, { write });
+}

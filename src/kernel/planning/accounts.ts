@@ -1,0 +1,73 @@
+import { costOf, inDollars } from "./cost.ts";
+import type { Outlook } from "./outlook.ts";
+
+/** The modelled input bill of one request, or of many. `cost` is in uncached input tokens. */
+export interface Bill {
+  readonly tokens: number;
+  readonly cached: number;
+  readonly cost: number;
+  readonly dollars: number;
+}
+
+/** One request, against the request that the host would have sent without us. */
+export interface Account {
+  readonly actual: Bill;
+  readonly baseline: Bill;
+  /** Tokens that each strategy, tool or command took out, before our own additions. */
+  readonly savedBy: Readonly<Record<string, number>>;
+}
+
+export interface Totals extends Account {
+  readonly requests: number;
+  /** Batches, and the calls in them. */
+  readonly prunes: number;
+  readonly prunedCalls: number;
+  readonly shortenedCalls: number;
+  readonly recalls: number;
+  /** Input tokens and cache reads as the provider reported them. */
+  readonly reportedTokens: number;
+  readonly reportedCached: number;
+}
+
+export const NO_BILL: Bill = { tokens: 0, cached: 0, cost: 0, dollars: 0 };
+
+export const NO_TOTALS: Totals = {
+  actual: NO_BILL,
+  baseline: NO_BILL,
+  savedBy: {},
+  requests: 0,
+  prunes: 0,
+  prunedCalls: 0,
+  shortenedCalls: 0,
+  recalls: 0,
+  reportedTokens: 0,
+  reportedCached: 0,
+};
+
+export function billOf(outlook: Outlook, tokens: number, cached: number): Bill {
+  const cost = costOf(outlook, tokens, cached);
+  return {
+    tokens: Math.round(tokens),
+    cached: Math.round(cached),
+    cost: Math.round(cost),
+    dollars: inDollars(cost, outlook.model, tokens),
+  };
+}
+
+export function addTotals(totals: Totals, more: Partial<Totals>): Totals {
+  const { actual, baseline, savedBy, ...counts } = more;
+  return {
+    ...addNumbers(totals, counts),
+    actual: addNumbers(totals.actual, actual),
+    baseline: addNumbers(totals.baseline, baseline),
+    savedBy: addNumbers(totals.savedBy, savedBy),
+  };
+}
+
+function addNumbers<Figures extends object>(figures: Figures, more: Partial<Figures> = {}): Figures {
+  const result = new Map(Object.entries(figures) as [string, number][]);
+  for (const [name, amount] of Object.entries(more) as [string, number][]) {
+    result.set(name, (result.get(name) ?? 0) + amount);
+  }
+  return Object.fromEntries(result) as Figures;
+}

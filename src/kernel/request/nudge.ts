@@ -1,0 +1,60 @@
+import { shownAfter } from "../edits/edit.ts";
+import { nudgeMarker } from "../edits/markers.ts";
+import type { TrackedCall } from "../history/tracked.ts";
+import type { Order } from "../ledger/entry.ts";
+import { costOf } from "../planning/cost.ts";
+import type { Review } from "./review.ts";
+import { freshCalls, isManual, protectionOf, type Visit } from "./visit.ts";
+
+const NAMED_CANDIDATES = 4;
+const MIN_CANDIDATE_TOKENS = 1000;
+/** The model's call to the tool, in uncached input tokens. */
+const CALL_COST = 500;
+
+/**
+ * Adds a reminder to a fresh result, if one is due and pruning would repay the extra request that it
+ * takes. Returns whether it did.
+ */
+export function nudge(visit: Visit, { edits, outlook, scale, withOrders }: Review): boolean {
+  const { ledger, history, settings, conversation } = visit;
+  const { settings: rules, discard, extract } = settings.config.tools;
+  const tools = [...(discard.enabled ? ["discard"] : []), ...(extract.enabled ? ["extract"] : [])];
+  if (!rules.nudgeEnabled || tools.length === 0 || isManual(visit) || conversation.lacksRecall) return false;
+
+  const lastUse = history.calls.findLast(({ source }) => tools.includes(source.tool));
+  const since = Math.max(ledger.state.request?.nudgedAt ?? 0, lastUse ? ledger.handleOf(lastUse) : 0);
+  if (ledger.state.lastHandle - since < rules.nudgeFrequency) return false;
+
+  const fresh = freshCalls(visit);
+  const carrier = fresh.findLast((call) => !protectionOf(visit, call, { action: "label" }));
+  if (!carrier) return false;
+
+  const tokensOf = (call: TrackedCall): number =>
+    shownAfter(edits.of(call), call.resultTokens).tokens * scale;
+  const ordered = new Set(ledger.state.orders.map(({ handle }) => handle));
+  const orders = history.calls
+    .filter((call) => call.resultTokens >= MIN_CANDIDATE_TOKENS && call.message.age > 0 && edits.of(call))
+    .filter((call) => tokensOf(call) >= MIN_CANDIDATE_TOKENS && !ordered.has(ledger.handleOf(call)))
+    .filter((call) => !protectionOf(visit, call, { by: "discard", action: "remove" }))
+    .sort((a, b) => tokensOf(b) - tokensOf(a))
+    .slice(0, NAMED_CANDIDATES)
+    .map((call): Order => ({
+      handle: ledger.handleOf(call),
+      by: "discard",
+      reason: "discarded",
+      isUrgent: false,
+    }));
+  if (orders.length === 0) return false;
+
+  const { batch, expectedGain } = withOrders(orders).plan;
+  const named = batch.filter(({ change }) => change.by === "discard").map(({ call }) => call);
+  const extraRequest = costOf(outlook, outlook.tokens, outlook.tokens) + CALL_COST;
+  if (named.length === 0 || expectedGain <= extraRequest) return false;
+
+  const candidates = named.map((call) => `#${ledger.handleOf(call)} ${call.facts.label}`);
+  edits.set(carrier, {
+    ...edits.draft(carrier, edits.changesOf(carrier)),
+    nudge: nudgeMarker(tools, candidates),
+  });
+  return true;
+}

@@ -1,0 +1,24 @@
+import type { Call, Message, Outgoing, Rewrite } from "../conversation.ts";
+import type { Edit } from "../edits/edit.ts";
+import { render } from "../edits/render.ts";
+import type { TrackedCall } from "../history/tracked.ts";
+import type { Visit } from "./visit.ts";
+
+export const UNTOUCHED: Outgoing = { rewrites: new Map(), withoutReasoning: new Set() };
+
+export function outgoing(
+  { history, ledger }: Visit,
+  editOf: (call: TrackedCall) => Edit | undefined,
+): Outgoing {
+  const rewrites = new Map<Call, Rewrite>();
+  const withoutReasoning = new Set<Message>();
+  for (const { source, calls } of history.messages) {
+    if (source.reasoning.length > 0 && ledger.state.withoutReasoning.has(source.id))
+      withoutReasoning.add(source);
+    for (const call of calls) {
+      const edit = editOf(call);
+      if (edit) rewrites.set(call.source, render(edit, call.source.result));
+    }
+  }
+  return { rewrites, withoutReasoning };
+}

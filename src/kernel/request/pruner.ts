@@ -1,0 +1,141 @@
+import type { Logger } from "pino";
+import type { Outgoing } from "../conversation.ts";
+import { stateOf, tokensSavedBy } from "../edits/edit.ts";
+import { mend } from "../edits/mend.ts";
+import type { TrackedCall } from "../history/tracked.ts";
+import type { PrunedCall } from "../host.ts";
+import type { Order } from "../ledger/entry.ts";
+import type { Statistics } from "../ledger/statistics.ts";
+import type { Notifier } from "../notifier.ts";
+import type { Account } from "../planning/accounts.ts";
+import { DeadlineError } from "../support/deadline.ts";
+import { messageOf } from "../support/errors.ts";
+import { TimeSlice } from "../support/time-slice.ts";
+import { isShorter, withChange, type Waiting } from "./candidates.ts";
+import { nudge } from "./nudge.ts";
+import { outgoing } from "./outgoing.ts";
+import { recordRequest } from "./record-request.ts";
+import { reachOf, repair, toEntry } from "./repair.ts";
+import { review, type Review } from "./review.ts";
+import { callWithHandle, type Visit } from "./visit.ts";
+
+export interface PreparedRequest extends Outgoing {
+  /** The modelled bill. Absent for a request that we leave alone. */
+  readonly account?: Account;
+  /** Why the cache is warm or not, and what the planner made of it. */
+  readonly cache?: { readonly state: "warm" | "cold" | "none"; readonly reason: string };
+}
+
+interface Decision {
+  readonly changedAt: number | undefined;
+  readonly nudged: boolean;
+  readonly pruned: readonly PrunedCall[];
+  readonly shortened: readonly PrunedCall[];
+}
+
+/** Takes one request down the whole road: repair, scan, protect, plan, store, send. */
+export class Pruner {
+  constructor(
+    private readonly statistics: Statistics,
+    private readonly notifier: Notifier,
+    private readonly log: Logger,
+  ) {}
+
+  /** If the scan fails or is late, the request goes out with the decisions already made. */
+  async prepare(visit: Visit): Promise<PreparedRequest> {
+    const { ledger, history } = visit;
+    history.releaseAbsent();
+    const repairedAt = repair(visit);
+    const unchanged: Decision = { changedAt: repairedAt, nudged: false, pruned: [], shortened: [] };
+    const decision = await this.decide(visit, repairedAt).catch((error: unknown) =>
+      this.report(visit, error),
+    );
+
+    const { changedAt, nudged, pruned, shortened } = decision ?? unchanged;
+    const sent = recordRequest(visit, {
+      changedAt,
+      nudged,
+      pruned: pruned.length,
+      shortened: shortened.length,
+    });
+    this.statistics.update(visit.name, ledger.state.totals);
+    return { ...outgoing(visit, (call) => ledger.editOf(call)), ...sent };
+  }
+
+  /** Returns nothing if the decision could not be stored, and so was not taken. */
+  private async decide(visit: Visit, repairedAt: number | undefined): Promise<Decision | undefined> {
+    const { id: sessionId, history, ledger, originals } = visit;
+    const reviewed = await review(visit, this.log, repairedAt);
+    const { edits, plan, waiting } = reviewed;
+    this.log.debug(
+      { sessionId, waiting: waiting.length, batch: plan.batch.length, reason: plan.reason },
+      "planned",
+    );
+
+    const fresh = [...edits.changed.keys()];
+    const nudged = plan.batch.length === 0 && reviewed.errors.length === 0 && nudge(visit, reviewed);
+    const pruned = await applyBatch(visit, reviewed);
+    if (pruned.length > 0) mend(history, edits);
+    const shortened = fresh.filter((call) => stateOf(edits.changesOf(call)) === "shortened");
+
+    const orders = ledger.state.orders.filter((order) => isOpen(visit, reviewed, order));
+    const { changedAt, invalidFrom } = reachOf(visit, edits);
+    if (edits.changed.size > 0 || orders.length < ledger.state.orders.length) {
+      await originals?.keep([...edits.changed.keys()].filter((call) => edits.changesOf(call).length > 0));
+      if (!ledger.commit({ ...toEntry(visit, edits, invalidFrom), orders })) return undefined;
+    }
+
+    const outcome = { pruned, shortened: shortened.map((call) => describeShortening(visit, reviewed, call)) };
+    for (const [action, calls] of Object.entries(outcome)) {
+      for (const { handle, by, reason, tokens } of calls)
+        this.log.debug({ sessionId, handle, by, reason, tokens }, action);
+    }
+    if (pruned.length + shortened.length > 0)
+      this.notifier.send({ kind: "prune", sessionId, reason: plan.reason, ...outcome });
+    return { ...outcome, nudged, changedAt: Math.min(changedAt, repairedAt ?? Infinity) };
+  }
+
+  private report({ id: sessionId }: Visit, error: unknown): undefined {
+    const isLate = error instanceof DeadlineError;
+    if (!isLate) this.log.warn({ sessionId, err: error }, "the scan failed");
+    this.notifier.problem({
+      sessionId,
+      message: `A request went out without new pruning, because ${isLate ? "" : "of an error: "}${messageOf(error)}.`,
+      cause: "a request went out without new pruning",
+    });
+    return undefined;
+  }
+}
+
+async function applyBatch({ ledger }: Visit, { edits, plan }: Review): Promise<PrunedCall[]> {
+  const slice = new TimeSlice();
+  const applied: Waiting[] = [];
+  for (const candidate of plan.batch) {
+    const edit = withChange(edits, candidate.call, candidate.change);
+    if (isShorter(edits, candidate.call, edit)) {
+      edits.set(candidate.call, edit);
+      applied.push(candidate);
+    }
+    if (slice.isOver) await slice.next();
+  }
+  return applied.map(({ call, change: { by, reason }, tokens }) => ({
+    handle: ledger.handleOf(call),
+    label: call.facts.label,
+    tokens: Math.round(tokens),
+    by,
+    reason,
+  }));
+}
+
+function describeShortening({ ledger }: Visit, { edits, scale }: Review, call: TrackedCall): PrunedCall {
+  const { by, reason } = edits.changesOf(call)[0]!;
+  const tokens = Math.round(tokensSavedBy(edits.of(call)) * scale);
+  return { handle: ledger.handleOf(call), label: call.facts.label, tokens, by, reason };
+}
+
+/** An order stays until it is carried out, undone, or its call is gone. */
+function isOpen(visit: Visit, { edits, plan }: Review, { handle, basis }: Order): boolean {
+  const call = callWithHandle(visit, handle);
+  if (!call || (basis && !visit.history.message(basis))) return false;
+  return stateOf(edits.changesOf(call)) !== "removed" && !plan.batch.some((each) => each.call === call);
+}

@@ -1,0 +1,60 @@
+/** A worker's entry: the only place where texts are tokenized and strategies are imported and run. */
+import { LRUCache } from "lru-cache";
+import { OPEN_SESSIONS } from "../limits.ts";
+import type { StrategyOutcome, Task, Tasks } from "../pool/protocol.ts";
+import { messageOf } from "../support/errors.ts";
+import { deepFreeze } from "./freeze.ts";
+import { Mirror } from "./mirror.ts";
+import { runStrategy } from "./run-strategy.ts";
+import { silenceOutput } from "./silence.ts";
+import { importStrategy, loadStrategy } from "./strategy-module.ts";
+
+silenceOutput();
+
+const mirrors = new LRUCache<string, Mirror>(OPEN_SESSIONS);
+
+export default async function handle(task: Task): Promise<Tasks[keyof Tasks]["output"]> {
+  switch (task.name) {
+    case "load":
+      return load(task);
+    case "mirror":
+      return mirror(task);
+    case "propose":
+      return propose(task);
+  }
+}
+
+async function load({ input, progress }: Task<"load">): Promise<Tasks["load"]["output"]> {
+  Atomics.store(progress, 0, 1);
+  return loadStrategy(input).catch((error: unknown) => ({ problem: messageOf(error) }));
+}
+
+function mirror({ input: { id, revision, keep, append } }: Task<"mirror">): Tasks["mirror"]["output"] {
+  const copy = keep === 0 ? new Mirror() : mirrors.get(id);
+  if (!copy || (keep > 0 && copy.revision !== revision)) return "lost";
+  copy.keep(keep);
+  const counts = append.map((message) => copy.append(message));
+  copy.revision = revision + 1;
+  // The cache measures an entry only when it is added.
+  mirrors.delete(id);
+  mirrors.set(id, copy);
+  return counts;
+}
+
+async function propose({ input, progress }: Task<"propose">): Promise<Tasks["propose"]["output"]> {
+  const copy = mirrors.get(input.id);
+  if (copy?.revision !== input.revision) return "lost";
+  const snapshot = copy.show(input);
+  const outcomes: StrategyOutcome[] = [];
+  for (const [position, { address, options }] of input.strategies.entries()) {
+    Atomics.store(progress, 0, position + 1);
+    try {
+      const strategy = await importStrategy(address);
+      outcomes.push({ proposals: runStrategy(strategy, deepFreeze(options), snapshot(), copy) });
+    } catch (error) {
+      outcomes.push({ failure: messageOf(error) });
+    }
+  }
+  Atomics.store(progress, 0, 0);
+  return outcomes;
+}
