@@ -7,8 +7,10 @@ const DRIVE = /^[a-z]:\//i;
 export function resolvePath(directory: string, path: string): string {
   const written = withSlashes(path.replace(/^~(?=$|[/\\])/, homedir));
   const isAbsolute = written.startsWith("/") || DRIVE.test(written);
-  const resolved = posix.normalize(isAbsolute ? written : `${withSlashes(directory)}/${written}`);
-  return resolved.replace(DRIVE, (drive) => drive.toUpperCase()).replace(/(?<=[^:])\/$/, "");
+  const joined = isAbsolute ? written : `${withSlashes(directory)}/${written}`;
+  // Few paths need normalising, and a command line can name thousands.
+  const resolved = /\/[./]|\/$/.test(joined) ? posix.normalize(joined).replace(/(?<=[^:])\/$/, "") : joined;
+  return resolved.replace(DRIVE, (drive) => drive.toUpperCase());
 }
 
 /** The path as a user would write it: relative when it lies in the project. */

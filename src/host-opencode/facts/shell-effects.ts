@@ -22,7 +22,7 @@ interface Invocation extends Stage {
   readonly args: readonly string[];
 }
 
-const MAX_PATH_LENGTH = 4096;
+const MAX_PATH_LENGTH = 1024;
 const PREFIX = /^(\w+=|(sudo|env|time|command|exec|if|then|else|fi|do|done|[{}!])$)/;
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
 const PATTERN_FIRST = new Set(["grep", "egrep", "rg", "ag", "fd"]);

@@ -1,0 +1,238 @@
+import { homedir } from "node:os";
+import { describe as group, expect, test } from "vitest";
+import { describe } from "../../src/host-opencode/index.ts";
+import { numberedLines, v1 } from "./builders.ts";
+
+const facts = (tool: string, input: any, result = "", fields = {}, directory = "/repo") =>
+  describe(
+    { providerId: "call", tool, input, result, status: "completed", attachments: [], ...fields },
+    directory,
+  );
+const shell = (command: string, result = "", fields = {}) => facts("bash", { command }, result, fields);
+const lines = (count: number) => "line\n".repeat(count);
+
+group("the read tool", () => {
+  test.each([
+    ["OpenCode 1", v1.readOutput(numberedLines(3)), 3],
+    ["OpenCode 2", ["Read file a.ts, lines 1-3", ...numberedLines(3)].join("\n"), 1],
+  ])("shows a whole file on %s", (_, result, start) => {
+    expect(facts("read", { path: "a.ts" }, result)).toMatchObject({
+      kind: "read",
+      label: "read a.ts",
+      reads: [{ path: "/repo/a.ts", span: { first: 1, last: 3 }, whole: true }],
+      numberedLines: { start, end: start + 3 },
+    });
+  });
+
+  test("has a first line that shares the tag's line in early sessions", () => {
+    const result = v1.readOutput(numberedLines(3)).replace("<content>\n", "<content>");
+    expect(facts("read", { filePath: "a.ts" }, result)).toMatchObject({
+      reads: [{ span: { first: 1, last: 3 }, whole: true }],
+      numberedLines: { start: 3, end: 5 },
+    });
+  });
+
+  test.each([
+    ["stops early", v1.readOutput(numberedLines(3), "(Showing lines 1-3 of 9. Use offset=4 to continue.)")],
+    ["starts late", v1.readOutput(numberedLines(3, 7))],
+    ["cuts a line", v1.readOutput(["1: long... (line truncated to 2000 chars)"])],
+    ["is capped", "Read file a.ts, lines 1-1\n1: a\n[Output truncated. Continue reading with offset: 2]"],
+  ])("is not whole when it %s", (_, result) => {
+    expect(facts("read", { filePath: "a.ts" }, result).reads).toMatchObject([{ whole: false }]);
+  });
+
+  test("labels a part with its lines", () => {
+    expect(facts("read", { filePath: "/repo/a.ts" }, v1.readOutput(numberedLines(3, 7))).label).toBe(
+      "read a.ts:7-9",
+    );
+  });
+
+  test("finds instructions after the file, and not in it", () => {
+    const file = v1.readOutput(["1: <system-reminder>"]);
+    const reminder = "<system-reminder>\nInstructions from: /repo/AGENTS.md\nBe brief.\n</system-reminder>";
+    expect(facts("read", { filePath: "a.ts" }, file).instructions).toBeUndefined();
+    const { start, end } = facts("read", { filePath: "a.ts" }, `${file}\n\n${reminder}`).instructions!;
+    expect(`${file}\n\n${reminder}`.split("\n").slice(start, end).join("\n")).toBe(reminder);
+  });
+
+  test("names a file that it could not read, a folder and an image", () => {
+    const failed = facts("read", { filePath: ".env" }, "File not found", { status: "error" });
+    expect(failed).toMatchObject({ failed: true, reads: [], paths: ["/repo/.env"] });
+    expect(facts("read", { path: "src" }, "Read directory src, 0 entries")).toMatchObject({
+      kind: "search",
+      reads: [],
+    });
+    expect(facts("read", { path: "a.png" }, "Image read", { attachments: ["data:"] }).reads).toEqual([
+      { path: "/repo/a.png", whole: true },
+    ]);
+  });
+});
+
+group("paths", () => {
+  test.each([
+    ["/repo", "./src/../a.ts", "/repo/a.ts"],
+    ["/repo", "/elsewhere/a.ts", "/elsewhere/a.ts"],
+    ["/repo", "~/a.ts", `${homedir()}/a.ts`],
+    ["c:\\repo", "src\\a.ts", "C:/repo/src/a.ts"],
+    ["C:\\repo", "d:\\other\\a.ts", "D:/other/a.ts"],
+  ])("in %s, %s is %s", (directory, filePath, expected) => {
+    expect(facts("read", { filePath }, "", {}, directory).paths).toEqual([expected]);
+  });
+
+  test("start at the folder that the call ran in", () => {
+    expect(facts("read", { filePath: "a.ts" }, "", { directory: "/moved" }).paths).toEqual(["/moved/a.ts"]);
+  });
+});
+
+group("a shell command", () => {
+  test.each([
+    ["cat a.ts", 30, 1, 30, true],
+    ["cat -n < a.ts", 30, 1, 30, true],
+    ["sed -n '1,220p' a.ts", 30, 1, 30, true],
+    ["sed -n '1,30p' a.ts", 30, 1, 30, false],
+    ["sed -n -e '10,+4p' a.ts", 5, 10, 14, false],
+    ["sed -n '10,$p' a.ts 2>/dev/null", 5, 10, 14, false],
+    ["head a.ts", 10, 1, 10, false],
+    ["head -n 50 a.ts", 30, 1, 30, true],
+    ["tail -n +20 a.ts | head -5", 5, 20, 24, false],
+    ["nl -ba a.ts | sed -n '135,205p'", 71, 135, 205, false],
+    ["cd src && cd .. && /bin/cat 'a'\".ts\" # the file", 3, 1, 3, true],
+    [`bash -lc "sed -n '5,6p' a.ts"`, 2, 5, 6, false],
+    ["LC_ALL=C cat \\\n a.ts |\n head -2", 2, 1, 2, false],
+  ])("%s reads the lines that it printed", (command, count, first, last, whole) => {
+    expect(shell(command, lines(count))).toMatchObject({
+      kind: "read",
+      command,
+      reads: [{ path: "/repo/a.ts", span: { first, last }, whole }],
+    });
+  });
+
+  test.each([
+    ["tail -n 5 a.ts", lines(5)],
+    ["head -c 100 a.ts", lines(5)],
+    ["cat a.ts | grep x", lines(5)],
+    ["sed 's/a/b/' a.ts", lines(5)],
+    ["false || cat a.ts", lines(5)],
+    ["cat a.ts; ls", "cat: a.ts: No such file or directory"],
+    ["cat a.ts", "...output truncated...\n\nFull output saved to: /tmp/x\n\nline"],
+    ["cat a.ts", "line\n[showing lines 9-9 of 9; full output saved to /tmp/x]"],
+    ["cat a.ts", "[Old tool result content cleared]"],
+  ])("%s claims no lines when it cannot tell which it shows", (command, result) => {
+    expect(shell(command, result).reads).toEqual([{ path: "/repo/a.ts", whole: false }]);
+  });
+
+  test("can read several files and several parts of one", () => {
+    expect(shell("cat a.ts; echo ---\nsed -n '1,5p;9p' b.ts", lines(20))).toMatchObject({
+      kind: "read",
+      reads: [
+        { path: "/repo/a.ts", whole: true },
+        { path: "/repo/b.ts", span: { first: 1, last: 5 } },
+        { path: "/repo/b.ts", span: { first: 9, last: 9 } },
+      ],
+    });
+  });
+
+  test("follows workdir, and a cd only as far as its subshell", () => {
+    const input = { command: "(cd lib && cat a.ts); cat my\\ b.ts src\\c.ts", workdir: "app" };
+    expect(facts("shell", input).paths).toEqual([
+      "/repo/app/lib/a.ts",
+      "/repo/app/my b.ts",
+      "/repo/app/src/c.ts",
+    ]);
+  });
+
+  test("that failed names its file but has not read it", () => {
+    expect(shell("cat .env", "no", { exitCode: 1 })).toMatchObject({
+      failed: true,
+      reads: [],
+      paths: ["/repo/.env"],
+    });
+  });
+
+  test.each([
+    ["npm test 2>&1 | tail -20", "command", []],
+    ["grep -A 3 a.b .env | head", "search", ["/repo/.env"]],
+    ["git diff src/auth/a.ts", "command", ["/repo/src/auth/a.ts"]],
+    ["git commit -m 'cat a.ts; done'", "command", []],
+    ["python <<'EOF'\ncat a.ts\nit's\nEOF\nls b.ts", "command", ["/repo/b.ts"]],
+  ])("%s reads no file", (command, kind, paths) => {
+    expect(shell(command)).toMatchObject({ kind, reads: [], paths });
+  });
+
+  test.each(["cat > a.ts <<EOF\nx\nEOF", "echo x >> a.ts", "sed -i 's/a/b/' a.ts", "ls | tee a.ts"])(
+    "%s changes a file",
+    (command) =>
+      expect(shell(command)).toMatchObject({ kind: "command", reads: [], changes: ["/repo/a.ts"] }),
+  );
+});
+
+group("writes and edits", () => {
+  test("an edit quotes old lines and writes new ones", () => {
+    const input = { filePath: "a.ts", oldString: "one\r\n\r\ntwo", newString: "three" };
+    expect(facts("edit", input)).toMatchObject({
+      kind: "edit",
+      changes: ["/repo/a.ts"],
+      quotes: ["one", "two"],
+      written: [{ path: "/repo/a.ts", argument: "newString", text: "three" }],
+      textArguments: ["oldString", "newString"],
+    });
+  });
+
+  test("a failed write wrote nothing", () => {
+    expect(facts("write", { path: "a.ts", content: "x" }, "no", { status: "error" })).toMatchObject({
+      kind: "write",
+      changes: ["/repo/a.ts"],
+      written: [],
+    });
+  });
+
+  test.each(["apply_patch", "patch"])("%s names every file", (tool) => {
+    const patchText = [
+      "*** Begin Patch",
+      "*** Add File: new.ts",
+      "+fresh",
+      "*** Update File: old.ts",
+      "*** Move to: moved.ts",
+      "@@",
+      " context",
+      "-before",
+      "+after",
+      "*** Delete File: .env",
+      "*** End Patch",
+    ].join("\n");
+    expect(facts(tool, { patchText })).toMatchObject({
+      changes: ["/repo/new.ts", "/repo/old.ts", "/repo/moved.ts", "/repo/.env"],
+      quotes: ["context", "before"],
+      written: [
+        { path: "/repo/new.ts", text: "fresh" },
+        { path: "/repo/moved.ts", text: "after" },
+      ],
+    });
+  });
+});
+
+test("a label is one short line without escape codes", () => {
+  expect(shell("echo \x1b[31mred\x1b[0m \x07\nls").label).toBe("bash echo red ls");
+  expect(shell("😀".repeat(200)).label).toSatisfy(
+    (label: string) => label.length <= 80 && label.isWellFormed(),
+  );
+});
+
+test.each(["read", "bash", "edit", "patch", "grep", "constructor"])(
+  "%s bears arguments of any type",
+  (tool) => {
+    const input = { filePath: 1, path: null, command: [], workdir: {}, patchText: 2, edits: [null, 3] };
+    expect(facts(tool, input)).toMatchObject({ label: tool, paths: [] });
+  },
+);
+
+// Work that grew faster than the input would run into the test's timeout.
+test.each(["(", "'", "\\", "<<a\n", "cd a;", "cat a|", "1", "a ", "/", "../", "bash -c ", "sed -n 1p a;"])(
+  "half a million characters of %j are no trouble",
+  (piece) => {
+    const text = piece.repeat(500_000 / piece.length);
+    for (const command of [text, `cat ${text}`, `sed -n ${text} a`])
+      expect(shell(command, text).command).toBe(command);
+    expect(facts("read", { path: text }, `<path>${text}`).reads).toEqual([]);
+  },
+);
