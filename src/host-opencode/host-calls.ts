@@ -66,4 +66,8 @@ export class Lookup<Key, Value extends object> {
     this.#known.set(JSON.stringify(key), value);
     return value;
   }
+
+  clear(): void {
+    this.#known.clear();
+  }
 }

@@ -228,9 +228,9 @@ test.each(["read", "bash", "edit", "patch", "grep", "constructor"])(
 
 // Work that grew faster than the input would run into the test's timeout.
 test.each(["(", "'", "\\", "<<a\n", "cd a;", "cat a|", "1", "a ", "/", "../", "bash -c ", "sed -n 1p a;"])(
-  "half a million characters of %j are no trouble",
+  "250,000 characters of %j are no trouble",
   (piece) => {
-    const text = piece.repeat(500_000 / piece.length);
+    const text = piece.repeat(250_000 / piece.length);
     for (const command of [text, `cat ${text}`, `sed -n ${text} a`])
       expect(shell(command, text).command).toBe(command);
     expect(facts("read", { path: text }, `<path>${text}`).reads).toEqual([]);

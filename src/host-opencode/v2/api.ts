@@ -103,6 +103,8 @@ interface OfStep extends OfSession {
 }
 
 export type HostEvent =
+  | { type: "config.updated" | "model.updated" }
+  | { type: "session.created"; data: OfSession & SessionInfo }
   | { type: "session.step.started"; created: number; data: OfStep & { model: ModelRef; started?: number } }
   | { type: "session.step.ended" | "session.step.failed"; data: OfStep & { tokens?: Tokens } }
   | {

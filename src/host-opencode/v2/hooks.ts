@@ -99,6 +99,11 @@ async function followEvents(
 
 async function follow(runtime: Runtime<OpenCode2>, event: HostEvent): Promise<void> {
   switch (event.type) {
+    case "config.updated":
+    case "model.updated":
+      return runtime.line.forgetModels();
+    case "session.created":
+      return runtime.line.learnSession(event.data.sessionID, event.data);
     case "session.step.started":
     case "session.step.ended":
     case "session.step.failed":

@@ -26,6 +26,15 @@ export class OpenCode2 implements Line {
     this.#models = new Lookup((name) => this.#loadModel(name), onFailure);
   }
 
+  learnSession(sessionId: string, { parentID }: SessionInfo): void {
+    this.#sessions.set(sessionId, { parentID });
+  }
+
+  /** OpenCode 2 takes up a changed config without a restart. */
+  forgetModels(): void {
+    this.#models.clear();
+  }
+
   /** Never rejects: what OpenCode cannot say stays undefined. */
   async describeSession(sessionId: string, model: ModelName): Promise<Omit<Conversation, "messages">> {
     const [session, known] = await Promise.all([this.#sessions.get(sessionId), this.#models.get(model)]);
@@ -35,7 +44,7 @@ export class OpenCode2 implements Line {
   async loadConversation(sessionID: string): Promise<Conversation> {
     const api = this.context.session;
     const [session, all] = await Promise.all([api.get({ sessionID }), api.context({ sessionID })]);
-    this.#sessions.set(sessionID, session);
+    this.learnSession(sessionID, session);
     const stored = takeUntil(all, ({ id }) => id === session.revert?.messageID);
     const last = stored.at(-1);
     // Cut and not filtered, so that every call keeps its position.
