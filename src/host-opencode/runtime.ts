@@ -6,6 +6,7 @@ import {
   createKernel,
   type Host,
   type Kernel,
+  messageOf,
   type Outgoing,
 } from "../kernel/index.ts";
 import { BUILT_IN_STRATEGIES } from "../strategies/index.ts";
@@ -213,8 +214,4 @@ function promptOf({ systemText, tools }: Features): string {
     (tool) => `${tool.name} ${tool.description} ${JSON.stringify(inputSchemaOf(tool))}`,
   );
   return [systemText, ...definitions].join("\n");
-}
-
-function messageOf(error: unknown): string {
-  return isRecord(error) && typeof error.message === "string" ? error.message : String(error);
 }
