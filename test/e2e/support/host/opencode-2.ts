@@ -95,7 +95,9 @@ export const opencode2: Driver = {
 
   async history({ api, id }) {
     const { messages } = (await api("GET", `/api/experimental/session/${id}/export`)).data;
-    return messages;
+    // A message that starts no turn waits in the inbox until the next prompt.
+    const inbox = (await api("GET", `/api/session/${id}/inbox`)).data;
+    return [...messages, ...inbox.map(({ payload, ...item }: any) => ({ ...item, ...payload }))];
   },
 
   readStored: ({ id, type, text, description, content = [], error }) => ({
