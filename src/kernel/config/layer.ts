@@ -29,8 +29,10 @@ export function layerOf(
     const { values, faults, notices } = validate(written === undefined ? {} : written);
     const errors = faults
       .slice(0, MAX_ERRORS)
-      .map(({ path, problem }) =>
-        [place(source, lineOf?.(path)), keyName(path), problem].filter(Boolean).join(": "),
+      .map((fault) => ({ ...fault, line: lineOf?.(fault.path) }))
+      .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
+      .map(({ line, path, problem }) =>
+        [place(source, line), keyName(path), problem].filter(Boolean).join(": "),
       );
     if (faults.length > MAX_ERRORS) errors.push(`${source}: and ${faults.length - MAX_ERRORS} more errors`);
     return {

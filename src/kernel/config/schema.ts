@@ -99,7 +99,7 @@ export const configSchema = z.strictObject({
     ),
   modelLimits: z
     .record(glob, limit)
-    .default({})
+    .prefault({})
     .describe('Overrides contextLimit by model. A key is "provider/model" or a glob.'),
   cache: z
     .record(glob, cacheRules)
@@ -127,7 +127,7 @@ export const configSchema = z.strictObject({
         .strictObject({
           nudgeEnabled: flag.default(true).describe("Reminds the model to prune when that would pay."),
           nudgeFrequency: frequency
-            .default(10)
+            .prefault(10)
             .describe('The fewest tool calls between two reminders. "Infinity" means never.'),
           protectedTools,
         })
