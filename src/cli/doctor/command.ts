@@ -1,0 +1,29 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { Command } from "commander";
+import { countOf, render } from "./render.ts";
+
+interface Options {
+  readonly opencode: string;
+  readonly all?: boolean;
+  readonly json?: boolean;
+}
+
+export function doctorCommand(): Command {
+  return new Command("doctor")
+    .description("check the installation, the config and the strategies, and say how to mend them")
+    .argument("[folder]", "the project to check", ".")
+    .option("--opencode <command>", "the command that starts OpenCode", "opencode")
+    .option("--all", "also list the settings that have their default")
+    .option("--json", "print the report as JSON")
+    .action(async (folder: string, options: Options, command: Command) => {
+      if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+        command.error(`error: ${JSON.stringify(folder)} is not a folder`);
+      }
+      // Loaded here, so that the other commands and --help do not wait for it.
+      const { examine } = await import("./examine.ts");
+      const report = await examine(resolve(folder), options.opencode);
+      console.log(options.json ? JSON.stringify(report, null, 2) : render(report, options.all ?? false));
+      if (countOf(report, "failure") > 0) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,67 @@
+import { dirname } from "node:path";
+import type { InstalledStrategy, LoadedConfig, StrategyList } from "../../kernel/index.ts";
+import { failure, off, ok, warning, type Finding } from "./finding.ts";
+
+const MEND = "Mend this. Until then nothing new is pruned.";
+
+export interface Setting {
+  readonly key: string;
+  readonly value: unknown;
+  readonly origin: string;
+}
+
+export function checkLayers(loaded: LoadedConfig): Finding[] {
+  const { config, folders, layers } = loaded;
+  const filed = folders.map((folder) => layers.find(({ source }) => dirname(source) === folder));
+  const findings = [
+    ...filed.flatMap((layer, index) =>
+      layer ? checkLayer(layer) : off(`no dcp.jsonc in ${folders[index]}`),
+    ),
+    ...layers.filter((layer) => !filed.includes(layer)).flatMap(checkLayer),
+  ];
+  if (!config.enabled) {
+    findings.push(
+      warning("dcp-kernel is switched off", `Remove "enabled": false from ${loaded.originOf(["enabled"])}`),
+    );
+  }
+  return findings;
+}
+
+function checkLayer({ source, errors, notices }: LoadedConfig["layers"][number]): Finding[] {
+  return [
+    ...(errors.length > 0 ? errors.map((text) => failure(text, MEND)) : [ok(source)]),
+    ...notices.map((text) => warning(text, "Remove or change what is named here. It does not stop pruning.")),
+  ];
+}
+
+export function checkStrategies(
+  { strategies, problems, errors }: StrategyList,
+  builtIn: readonly string[],
+): Finding[] {
+  const label = ({ name, address }: InstalledStrategy): string =>
+    builtIn.includes(address) ? name : `${name} (${address})`;
+  return [
+    ...strategies.map((strategy) => (strategy.enabled ? ok : off)(label(strategy))),
+    ...errors.map((text) => failure(text, MEND)),
+    ...problems.map((text) => failure(text, "Mend or remove this. The other strategies run meanwhile.")),
+  ];
+}
+
+/** Every effective value, the strategies' options included. */
+export function settingsOf(loaded: LoadedConfig, { strategies }: StrategyList): Setting[] {
+  const sections = strategies.map(({ name, enabled, options }) => {
+    const protectedTools = loaded.config.strategies[name]?.protectedTools ?? [];
+    return [name, { enabled, ...options, protectedTools }] as const;
+  });
+  const flatten = (value: unknown, path: string[]): Setting[] =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? Object.entries(value).flatMap(([key, inner]) => flatten(inner, [...path, key]))
+      : [
+          {
+            key: path.join("."),
+            value: value === Infinity ? "Infinity" : value,
+            origin: loaded.originOf(path),
+          },
+        ];
+  return flatten({ ...loaded.config, strategies: Object.fromEntries(sections) }, []);
+}

@@ -1,0 +1,37 @@
+import { ConfigSource, defaultDataDirectory } from "../../kernel/index.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
+import { checkLayers, checkStrategies, settingsOf, type Setting } from "./config.ts";
+import { checkDataFolder } from "./data-folder.ts";
+import type { Check } from "./finding.ts";
+import { listPlugins } from "./opencode-config.ts";
+import { findOpenCode } from "./opencode-version.ts";
+import { checkPlugin, ourEntry } from "./plugin.ts";
+import { checkPool, withScratchKernel } from "./pool.ts";
+
+export interface Report {
+  readonly checks: readonly Check[];
+  readonly settings: readonly Setting[];
+}
+
+/** Checks the setup as OpenCode would meet it in `directory`. Changes no config, ledger or statistic. */
+export async function examine(directory: string, openCodeCommand: string): Promise<Report> {
+  const { line, finding: version } = await findOpenCode(openCodeCommand);
+  const plugins = listPlugins(line, directory, process.env);
+  const config = new ConfigSource({ directory, pluginOptions: ourEntry(plugins)?.options });
+  const loaded = await config.current();
+  // Nested, so that both kernels share one worker.
+  const [pool, strategies] = await withScratchKernel(
+    directory,
+    config,
+    async (kernel) => [await checkPool(directory), await kernel.strategies()] as const,
+  );
+  return {
+    checks: [
+      { title: "OpenCode", findings: [version, ...checkPlugin(plugins)] },
+      { title: "Config, lowest priority first", findings: checkLayers(loaded) },
+      { title: "Strategies", findings: checkStrategies(strategies, BUILT_IN_STRATEGIES) },
+      { title: "Workers and data", findings: [pool, await checkDataFolder(defaultDataDirectory())] },
+    ],
+    settings: settingsOf(loaded, strategies),
+  };
+}

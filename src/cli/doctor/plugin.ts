@@ -1,0 +1,79 @@
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { isAbsolute, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { failure, ok, warning, type Finding } from "./finding.ts";
+import type { PluginEntry, PluginList } from "./opencode-config.ts";
+
+/** Our name as a package, or as the last part of a path or URL, with or without a version. */
+const OURS = /^dcp-kernel(@|$)|[/\\:]dcp-kernel(-\d[^/]*\.tgz|\.tgz|\.git|\/)?(#.*)?$/;
+const ANOTHER_DCP = /opencode-dcp|dynamic-context-pruning/;
+
+/** The entry whose options apply: the last that names us. */
+export function ourEntry({ entries }: PluginList): PluginEntry | undefined {
+  return entries.findLast((entry) => OURS.test(nameOf(entry)));
+}
+
+export function checkPlugin(list: PluginList): Finding[] {
+  const ours = ourEntry(list);
+  return [
+    ...list.unreadable.map((text) => warning(text, "Mend it. The plugins that it lists were not checked.")),
+    ours
+      ? checkEntry(ours)
+      : failure(
+          "dcp-kernel is not listed in OpenCode's config",
+          `Add "dcp-kernel" to the "plugin" list in ${list.globalFile}`,
+        ),
+    ...list.entries
+      .filter((entry) => ANOTHER_DCP.test(nameOf(entry)))
+      .map((entry) =>
+        warning(
+          `another DCP is installed: ${listing(entry)}`,
+          "Remove it from the list. It edits the same requests, breaks the cache and also claims /dcp.",
+        ),
+      ),
+  ];
+}
+
+function checkEntry(entry: PluginEntry): Finding {
+  const listed = listing(entry);
+  const path = pathOf(entry);
+  if (path === undefined) return ok(listed);
+  if (!existsSync(path)) return failure(`${listed}, but ${path} does not exist`, "Correct the path.");
+  if (path.endsWith(".tgz")) {
+    return entry.spec.startsWith("file:")
+      ? ok(listed)
+      : failure(`${listed}, but a tarball needs the file: prefix`, `Write "file:${path}".`);
+  }
+  return hasDependencies(path)
+    ? ok(listed)
+    : failure(`${listed}, but its dependencies are missing`, `Run \`npm install\` in ${path}`);
+}
+
+/** People paste this report into issues, and a git URL may hold a token. */
+function listing({ spec, source }: PluginEntry): string {
+  return `${spec.replace(/(?<=https?:\/\/)[^/]*@/, "")} is listed in ${source}`;
+}
+
+/** A local folder is known by its package's name, since the folder itself may have any. */
+function nameOf(entry: PluginEntry): string {
+  const path = pathOf(entry);
+  if (path === undefined) return entry.spec;
+  try {
+    return String((JSON.parse(readFileSync(join(path, "package.json"), "utf8")) as { name?: unknown }).name);
+  } catch {
+    // A tarball, a single file or a wrong path: only the spec is left to go by.
+    return entry.spec;
+  }
+}
+
+function pathOf({ spec, folder }: PluginEntry): string | undefined {
+  if (spec.startsWith("file:///")) return fileURLToPath(spec);
+  const isPath = spec.startsWith("file:") || spec.startsWith(".") || isAbsolute(spec);
+  return isPath ? resolve(folder, spec.replace(/^file:/, "")) : undefined;
+}
+
+function hasDependencies(folder: string): boolean {
+  const places = createRequire(join(folder, "package.json")).resolve.paths("piscina") ?? [];
+  return places.some((place) => existsSync(join(place, "piscina")));
+}
