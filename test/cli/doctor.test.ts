@@ -170,6 +170,10 @@ describe("the plugin list", () => {
     expect(findingsFor({ plugin: [spec] })).toMatchObject([{ status, text: expect.stringContaining(text) }]);
   });
 
+  it("sees that a later entry switches us off", () => {
+    expect(findingsFor({ plugins: ["dcp-kernel", "-dcp-kernel"] })).toMatchObject([{ status: "failure" }]);
+  });
+
   it("is read with comments and a byte-order mark", () => {
     expect(findingsFor('\uFEFF// mine\r\n{ "plugin": ["dcp-kernel",], }')).toMatchObject([{ status: "ok" }]);
   });

@@ -7,6 +7,8 @@ import type { PluginEntry, PluginList } from "./opencode-config.ts";
 
 /** Our name as a package, or as the last part of a path or URL, with or without a version. */
 const OURS = /^dcp-kernel(@|$)|[/\\:]dcp-kernel(-\d[^/]*\.tgz|\.tgz|\.git|\/)?(#.*)?$/;
+/** In OpenCode 2, this entry disables a plugin that was listed before it. */
+const VETO = "-dcp-kernel";
 const ANOTHER_DCP = /opencode-dcp|dynamic-context-pruning/;
 
 /** The entry whose options apply: the last that names us. */
@@ -16,10 +18,11 @@ export function ourEntry({ entries }: PluginList): PluginEntry | undefined {
 
 export function checkPlugin(list: PluginList): Finding[] {
   const ours = ourEntry(list);
+  const deciding = ours && list.entries.findLast((entry) => entry === ours || entry.spec === VETO);
   return [
     ...list.unreadable.map((text) => warning(text, "Mend it. The plugins that it lists were not checked.")),
-    ours
-      ? checkEntry(ours)
+    deciding
+      ? checkEntry(deciding)
       : failure(
           "dcp-kernel is not listed in OpenCode's config",
           `Add "dcp-kernel" to the "plugin" list in ${list.globalFile}`,
@@ -37,6 +40,7 @@ export function checkPlugin(list: PluginList): Finding[] {
 
 function checkEntry(entry: PluginEntry): Finding {
   const listed = listing(entry);
+  if (entry.spec === VETO) return failure(`${listed}, which switches the plugin off`, "Remove that entry.");
   const path = pathOf(entry);
   if (path === undefined) return ok(listed);
   if (!existsSync(path)) return failure(`${listed}, but ${path} does not exist`, "Correct the path.");
