@@ -25,9 +25,8 @@ export function runStrategy(
     throw new Error("propose must return its list at once, not a promise");
   }
   if (!Array.isArray(answer)) throw new Error("propose must return a list of proposals");
-  const measured = Array.from(answer, (value) => checkAndMeasure(value, strategy.name, mirror));
-  if (measured.length > most) throw new Error(`more than ${MAX_PROPOSALS_PER_CALL} proposals per call`);
-  return measured;
+  if (answer.length > most) throw new Error(`more than ${MAX_PROPOSALS_PER_CALL} proposals per call`);
+  return Array.from(answer, (value) => checkAndMeasure(value, strategy.name, mirror));
 }
 
 function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Measured {
@@ -38,12 +37,18 @@ function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Meas
   const json = JSON.stringify(stable);
   const known = call && latest.get(call)?.get(slot);
   if (known?.json === json && (overdue === undefined || Number.isFinite(overdue))) {
-    return { ...known.measured, proposal: { ...known.measured.proposal, overdue } as Proposal };
+    return withOverdue(known.measured, overdue);
   }
 
   const proposal = checkProposal(value, (id) => mirror.call(id));
   const measured = { strategy, proposal, ...measure(proposal, call!) };
   if (!latest.has(call!)) latest.set(call!, new Map());
   latest.get(call!)!.set(slot, { json, measured });
-  return measured;
+  return withOverdue(measured, overdue);
+}
+
+function withOverdue(measured: Measured, overdue: number | undefined): Measured {
+  const { proposal } = measured;
+  const canWait = proposal.action === "remove" || proposal.action === "omitArguments";
+  return canWait ? { ...measured, proposal: { ...proposal, overdue } } : measured;
 }

@@ -29,7 +29,7 @@ async function importDefault(address: string): Promise<unknown> {
   return createJiti(import.meta.url).import(address, { default: true });
 }
 
-function checkStrategy(value: unknown): Strategy {
+export function checkStrategy(value: unknown): Strategy {
   const parsed = strategySchema.safeParse(value);
   if (!parsed.success)
     throw new Error(`its default export is not a strategy: ${z.prettifyError(parsed.error)}`);

@@ -1,0 +1,19 @@
+import { load } from "./load.js";
+
+export const {
+  call,
+  command,
+  edit,
+  idle,
+  lines,
+  pause,
+  read,
+  removed,
+  say,
+  search,
+  shortened,
+  StrategyFault,
+  testStrategy,
+  user,
+  write,
+} = await load("testing/index");

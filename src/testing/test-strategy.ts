@@ -1,0 +1,114 @@
+import { keyName } from "../kernel/config/wording.ts";
+import { stateOf } from "../kernel/edits/edit.ts";
+import type { TrackedCall } from "../kernel/history/tracked.ts";
+import { checkOptions } from "../kernel/loading/options.ts";
+import type { Measured } from "../kernel/pool/protocol.ts";
+import type { Proposal, Shown, Snapshot, Strategy } from "../kernel/strategy-api.ts";
+import { messageOf } from "../kernel/support/errors.ts";
+import { checkStrategy } from "../kernel/worker/strategy-module.ts";
+import type { Step } from "./builders.ts";
+import type { Subject } from "./examine.ts";
+import { StrategyFault } from "./fault.ts";
+import { TestSession } from "./session.ts";
+
+export interface TestSettings<Options> extends Partial<Pick<Snapshot, "excessTokens" | "objective">> {
+  /** As a user would write them. The schema checks them and fills in defaults. */
+  readonly options?: Partial<Options>;
+  /** With `none`, a due edit applies in the request that proposes it. `pause()` gives a cold cache. */
+  readonly cache?: "warm" | "none";
+  /** Strategies that run in the same session, before this one, with their default options. */
+  readonly alongside?: readonly Strategy<never>[];
+}
+
+/** The conversation's last request. */
+export interface Outcome {
+  /** In the order of the conversation. */
+  readonly calls: readonly CallOutcome[];
+  /** The `text` of each call. */
+  readonly texts: readonly string[];
+  /** The `state` of each call. */
+  readonly states: readonly Shown["state"][];
+  /** What the strategy proposed, whether or not it was applied. */
+  readonly proposals: readonly Proposal[];
+  /** Why the kernel refused proposals, in this request or an earlier one: `protected tool`, for example. */
+  readonly refusals: readonly string[];
+}
+
+export interface CallOutcome {
+  /** The id that proposals use. */
+  readonly id: string;
+  readonly state: Shown["state"];
+  /** The result exactly as the model sees it, with the kernel's markers. */
+  readonly text: string;
+  /** The arguments that the model sees. */
+  readonly input: Readonly<Record<string, unknown>>;
+  readonly attachments: readonly string[];
+}
+
+/**
+ * Plays a conversation, with a request after each step that has calls and one at the end. Results are
+ * shortened at their first send. Removals wait for a `pause()`, and those that are due go at the end.
+ *
+ * Rejects with a `StrategyFault` if the strategy is malformed, throws, changes its input, is not
+ * deterministic, returns something malformed or that cannot cross a thread, or makes a result larger.
+ */
+export async function testStrategy<Options>(
+  strategy: Strategy<Options>,
+  conversation: readonly Step[],
+  settings: TestSettings<Options> = {},
+): Promise<Outcome> {
+  const { options, alongside = [], cache = "warm", excessTokens = 0, objective = "cost" } = settings;
+  const session = new TestSession([...alongside.map((other) => admit(other)), admit(strategy, options)]);
+  let proposals: Measured[] = [];
+  let isCold = false;
+  for (const [index, step] of conversation.entries()) {
+    const isLast = index === conversation.length - 1;
+    if ("isPause" in step) isCold = true;
+    else if ("texts" in step) for (const text of step.texts) session.add(step.role, [text]);
+    else session.add("assistant", [], [step].flat());
+    if (!isLast && ("isPause" in step || "texts" in step)) continue;
+
+    const takesAll = isCold;
+    proposals = await session.request({
+      moment: { cache: isCold && cache === "warm" ? "cold" : cache, excessTokens, objective },
+      applies: (overdue) => takesAll || (overdue >= 0 && (isLast || cache === "none")),
+    });
+    isCold = false;
+  }
+
+  const calls = session.calls.map((call) => outcomeOf(call, session));
+  return {
+    calls,
+    texts: calls.map(({ text }) => text),
+    states: calls.map(({ state }) => state),
+    proposals: proposals.filter((each) => each.strategy === strategy.name).map(({ proposal }) => proposal),
+    refusals: [...session.refusals],
+  };
+}
+
+/** The checks of the loader. */
+function admit(value: unknown, written: object = {}): Subject {
+  try {
+    const strategy = checkStrategy(value);
+    const { options, faults } = checkOptions(strategy.optionsSchema, { ...written });
+    const problems = faults.map(({ path, problem }) => `${keyName(["options", ...path])}: ${problem}`);
+    if (problems.length > 0) throw new Error(problems.join("; "));
+    return { strategy, options };
+  } catch (error) {
+    throw new StrategyFault(`The strategy would not load: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function outcomeOf(call: TrackedCall, session: TestSession): CallOutcome {
+  const { result, input, attachments } = call.source;
+  const rewrite = session.rewriteOf(call);
+  return {
+    id: call.key,
+    state: stateOf(session.changesOf(call)),
+    text: rewrite?.result ?? result,
+    input: Object.fromEntries(
+      Object.entries(input).filter(([name]) => !rewrite?.omitArguments.includes(name)),
+    ),
+    attachments: rewrite?.dropAttachments ? [] : attachments,
+  };
+}
