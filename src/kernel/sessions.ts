@@ -104,7 +104,7 @@ export class Sessions {
       history: new History(this.host),
       ledger: new Ledger(new Journal(this.data.ledger(name)), onStorageProblem),
       scanner: new Scanner(this.pool, onStrategyFailure),
-      originals: this.host.findCall ? undefined : new Originals(this.data, name),
+      originals: this.host.findCall ? undefined : new Originals(this.data, name, onStorageProblem),
     };
   }
 
@@ -123,9 +123,7 @@ export class Sessions {
     if (!best) return;
     ledger.record(inherit(best.parent, best.shared, history));
     this.log.debug({ sessionId: id, calls: best.shared.length }, "a fork inherits its parent's decisions");
-    await originals
-      ?.keep(history.calls.filter((call) => ledger.editOf(call)?.changes.length))
-      .catch((error: unknown) => this.log.warn({ err: error }, "a fork's originals were not copied"));
+    await originals?.keep(history.calls.filter((call) => ledger.editOf(call)?.changes.length));
   }
 
   private publishOpening({ name, history, ledger }: Session): void {

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { messageOf } from "../support/errors.ts";
 import { fingerprint } from "../support/fingerprint.ts";
 
 export const OWNER_ONLY = 0o600;
@@ -26,6 +27,10 @@ export function makeFolderFor(file: string): void {
 export function writePrivateFile(file: string, text: string): void {
   makeFolderFor(file);
   writeFileAtomic.sync(file, text, { mode: OWNER_ONLY, fsync: false });
+}
+
+export function unwritable(file: string, error: unknown): string {
+  return `Nothing new is pruned while ${file} cannot be written: ${messageOf(error)}.`;
 }
 
 /** Where everything is stored. `name` is a session's `storageName`. */

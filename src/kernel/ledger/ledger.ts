@@ -1,6 +1,7 @@
 import type { Edit } from "../edits/edit.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import { messageOf } from "../support/errors.ts";
+import { unwritable } from "./data-directory.ts";
 import type { Entry, Registration } from "./entry.ts";
 import type { Journal } from "./journal.ts";
 import { LedgerState } from "./ledger-state.ts";
@@ -40,7 +41,7 @@ export class Ledger {
     } catch (error) {
       // Part of the line may have been written.
       this.isAhead = true;
-      this.report(`Nothing new is pruned while ${this.journal.file} cannot be written: ${messageOf(error)}.`);
+      this.report(unwritable(this.journal.file, error));
       return false;
     }
     this.isAhead = false;

@@ -4,25 +4,32 @@ import type { Call } from "../conversation.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import { isMissing } from "../support/errors.ts";
 import { TimeSlice } from "../support/time-slice.ts";
-import { writePrivateFile, type DataDirectory } from "./data-directory.ts";
+import { unwritable, writePrivateFile, type DataDirectory } from "./data-directory.ts";
 
 /** Copies of a session's pruned calls, for a host that cannot give them back after a compaction. */
 export class Originals {
   constructor(
     private readonly data: DataDirectory,
     private readonly name: string,
+    private readonly report: (problem: string) => void,
   ) {}
 
-  /** Rejects if a copy cannot be written. */
-  async keep(calls: readonly TrackedCall[]): Promise<void> {
+  /** Says whether all of them are stored now. If not, the cause goes to `report`. */
+  async keep(calls: readonly TrackedCall[]): Promise<boolean> {
     const slice = new TimeSlice();
     for (const { fingerprint, source } of calls) {
       const file = this.data.original(this.name, fingerprint);
       const { providerId, tool, input, result, status, exitCode, attachments } = source;
       const copy: Call = { providerId, tool, input, result, status, exitCode, attachments };
-      if (!existsSync(file)) writePrivateFile(file, JSON.stringify(copy));
+      try {
+        if (!existsSync(file)) writePrivateFile(file, JSON.stringify(copy));
+      } catch (error) {
+        this.report(unwritable(file, error));
+        return false;
+      }
       if (slice.isOver) await slice.next();
     }
+    return true;
   }
 
   async find(fingerprint: string): Promise<Call | undefined> {

@@ -1,13 +1,14 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import type { Totals } from "../planning/accounts.ts";
+import { isMissing } from "../support/errors.ts";
+import { TimeSlice } from "../support/time-slice.ts";
 import { writePrivateFile, type DataDirectory } from "./data-directory.ts";
 import { FORMAT_VERSION } from "./entry.ts";
 
 const WRITE_DELAY_MS = 1000;
-/** Keeps the number of open files well under any system's limit. */
-const FILES_AT_ONCE = 64;
 
 interface Stored {
   readonly version: number;
@@ -40,9 +41,13 @@ export class Statistics {
     this.timer = undefined;
     process.off("exit", this.flush);
     for (const [name, totals] of this.unwritten) {
-      const stored: Stored = { version: FORMAT_VERSION, totals };
+      const file = `${name}.json`;
+      // Another process may have taken the session further, or a newer version may own the file.
+      const before = this.read(file);
+      if (before && (before.version > FORMAT_VERSION || before.totals.requests > totals.requests)) continue;
       try {
-        writePrivateFile(join(this.data.statistics, `${name}.json`), JSON.stringify(stored));
+        const stored: Stored = { version: FORMAT_VERSION, totals };
+        writePrivateFile(join(this.data.statistics, file), JSON.stringify(stored));
       } catch (error) {
         this.log.warn({ err: error }, "statistics were not written");
       }
@@ -56,21 +61,23 @@ export class Statistics {
     const files = (await readdir(this.data.statistics).catch(() => [])).filter((file) =>
       file.endsWith(".json"),
     );
+    const slice = new TimeSlice();
     const all: Totals[] = [];
-    while (files.length > 0) {
-      const read = await Promise.all(files.splice(0, FILES_AT_ONCE).map((file) => this.read(file)));
-      all.push(...read.flat());
+    for (const file of files) {
+      const stored = this.read(file);
+      if (stored?.version === FORMAT_VERSION) all.push(stored.totals);
+      if (slice.isOver) await slice.next();
     }
     return all;
   }
 
-  private async read(file: string): Promise<Totals[]> {
+  private read(file: string): Stored | undefined {
     try {
-      const stored = JSON.parse(await readFile(join(this.data.statistics, file), "utf8")) as Stored;
-      return stored.version === FORMAT_VERSION ? [stored.totals] : [];
+      const stored = JSON.parse(readFileSync(join(this.data.statistics, file), "utf8")) as Stored;
+      return stored.version > FORMAT_VERSION || stored.totals.requests >= 0 ? stored : undefined;
     } catch (error) {
-      this.log.warn({ err: error, file }, "statistics were not read");
-      return [];
+      if (!isMissing(error)) this.log.warn({ err: error, file }, "statistics were not read");
+      return undefined;
     }
   }
 }

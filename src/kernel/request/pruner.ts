@@ -81,7 +81,8 @@ export class Pruner {
     const orders = ledger.state.orders.filter((order) => isOpen(visit, reviewed, order));
     const { changedAt, invalidFrom } = reachOf(visit, edits);
     if (edits.changed.size > 0 || orders.length < ledger.state.orders.length) {
-      await originals?.keep([...edits.changed.keys()].filter((call) => edits.changesOf(call).length > 0));
+      const cut = [...edits.changed.keys()].filter((call) => edits.changesOf(call).length > 0);
+      if (originals && !(await originals.keep(cut))) return undefined;
       if (!ledger.commit({ ...toEntry(visit, edits, invalidFrom), orders })) return undefined;
     }
 
