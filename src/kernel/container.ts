@@ -18,6 +18,10 @@ import { Pruner } from "./request/pruner.ts";
 import { Visits } from "./request/visits.ts";
 import { Sessions } from "./sessions.ts";
 import { SettingsSource } from "./settings.ts";
+import { Access } from "./steering/access.ts";
+import { MarkerGuard } from "./steering/marker-guard.ts";
+import { Recall } from "./steering/recall.ts";
+import { Steering } from "./steering/steering.ts";
 
 const LOG: InjectionToken<Logger> = Symbol("log");
 
@@ -39,10 +43,17 @@ export function createKernel(options: KernelOptions): Kernel {
   provide(Sessions, () => new Sessions(host, get(DataDirectory), get(Pool), get(Notifier), get(LOG)));
   provide(Visits, () => new Visits(options, get(SettingsSource), get(Sessions), get(LOG)));
   provide(Pruner, () => new Pruner(get(Statistics), get(Notifier), get(LOG)));
+  provide(Access, () => new Access(get(Visits), get(LOG)));
+  provide(Steering, () => new Steering(get(Access)));
+  provide(Recall, () => new Recall(host, get(Sessions), get(Pool)));
+  provide(MarkerGuard, () => new MarkerGuard(get(Sessions)));
   provide(
     Kernel,
     () =>
       new Kernel(
+        get(Steering),
+        get(Recall),
+        get(MarkerGuard),
         get(Visits),
         get(Pruner),
         get(Sessions),

@@ -11,6 +11,9 @@ import { pendingEdits, type Visit } from "./request/visit.ts";
 import type { Visits } from "./request/visits.ts";
 import type { Sessions } from "./sessions.ts";
 import type { SettingsSource } from "./settings.ts";
+import type { MarkerGuard } from "./steering/marker-guard.ts";
+import type { Recall } from "./steering/recall.ts";
+import type { Steering } from "./steering/steering.ts";
 import { messageOf } from "./support/errors.ts";
 
 /** What a host talks to. One kernel serves every session of one project folder. */
@@ -18,6 +21,9 @@ export class Kernel {
   private isDisposed = false;
 
   constructor(
+    readonly steering: Steering,
+    readonly recall: Recall,
+    readonly guard: MarkerGuard,
     private readonly visits: Visits,
     private readonly pruner: Pruner,
     private readonly sessions: Sessions,
