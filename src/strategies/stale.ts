@@ -10,14 +10,6 @@ interface Options {
   readonly recentSteps: number;
 }
 
-interface Assessment {
-  readonly call: ToolCall;
-  /** Steps for which the result counts as unused. */
-  readonly unused: number;
-  /** Unused steps after which it is due. */
-  readonly patience: number;
-}
-
 /** The size of result for which `fileSteps` and `outputSteps` are stated. */
 const TYPICAL_TOKENS = 1500;
 /** A marker with an outline would be about as long as a smaller result. */
@@ -57,21 +49,23 @@ export default {
   },
   propose(snapshot, options) {
     const workingSet = workingSetOf(snapshot);
-    const stale: Assessment[] = [];
-    const inUse: Assessment[] = [];
+    // Without a cache there is no rewrite to join.
+    const earliest = snapshot.cache === "none" ? 1 : JOINS_REWRITE_AT;
+    const removals: Remove[] = [];
     for (const call of snapshot.calls) {
       if (!isRemovable(call) || call.tokens < MIN_TOKENS) continue;
       const idle = workingSet.idleSteps(call);
       const unused = idle + AGEING_IN_USE * (call.age - idle);
       const patience = patienceWith(call, workingSet, snapshot, options);
-      const isStale = idle >= options.recentSteps && unused >= JOINS_REWRITE_AT * patience;
-      (isStale ? stale : inUse).push({ call, unused, patience });
+      const overdue = Math.floor(Math.min(unused - patience, idle - options.recentSteps));
+      if (idle >= options.recentSteps && unused >= earliest * patience) {
+        removals.push(removal(call, "old", overdue));
+      } else if (snapshot.excessTokens > 0) {
+        // The planner takes only as many of these as it needs, the stalest first.
+        removals.push(removal(call, "to make room", overdue));
+      }
     }
-    const missing = stale.reduce((rest, { call }) => rest - tokensFreedBy(call), snapshot.excessTokens);
-    return [
-      ...stale.map((assessment) => removal(assessment, "old")),
-      ...stalestOf(inUse, missing).map((assessment) => removal(assessment, "to make room")),
-    ];
+    return removals;
   },
 } satisfies Strategy<Options>;
 
@@ -92,30 +86,13 @@ function patienceWith(
   return steps * Math.sqrt(TYPICAL_TOKENS / call.tokens);
 }
 
-/** As many as it takes to free `tokens`. */
-function stalestOf(assessments: readonly Assessment[], tokens: number): Assessment[] {
-  if (tokens <= 0) return [];
-  const chosen: Assessment[] = [];
-  for (const assessment of assessments.toSorted((a, b) => b.unused / b.patience - a.unused / a.patience)) {
-    if (tokens <= 0) break;
-    chosen.push(assessment);
-    tokens -= tokensFreedBy(assessment.call);
-  }
-  return chosen;
-}
-
-/** On the low side, since a marker and an outline stay. */
-function tokensFreedBy({ shown }: ToolCall): number {
-  return Math.max(0, 0.9 * shown.tokens - MIN_TOKENS);
-}
-
-function removal({ call, unused, patience }: Assessment, reason: string): Remove {
+function removal(call: ToolCall, reason: string, overdue: number): Remove {
   return {
     action: "remove",
     call: call.id,
     reason,
     keep: diagnosticsOf(call),
     summary: outlineOf(call),
-    overdue: Math.floor(unused - patience),
+    overdue,
   };
 }

@@ -31,19 +31,31 @@ const CAUTIOUS: CacheRules = {
 };
 
 const CLAUDE = { lifetimeMs: 5 * MINUTE, lookback: 20, writePrice: 1.25 };
+/** A hit can end wherever the request stops matching. */
+const ANY_PREFIX = { lookback: Infinity };
 
-/** The first match wins. */
+/** The first match wins. Prices count only where the host lists none. */
 const FAMILIES: readonly Family[] = [
   {
     family: "Claude 5.1 and later",
     pattern: /(claude|opus|sonnet|haiku|fable|mythos)-(5[.-][1-9]|[6-9])(?!\d)/,
     ...CLAUDE,
+    readPrice: 0.05,
     reasoning: "bound",
   },
   { family: "Claude", pattern: /claude|opus|sonnet|haiku|fable|mythos/, ...CLAUDE },
-  { family: "GPT-5.6 and later", pattern: /gpt-(5\.[6-9]|[6-9])/, lifetimeMs: 30 * MINUTE, lookback: 20 },
-  { family: "GPT", pattern: /gpt-\d/, lifetimeMs: 30 * MINUTE, lookback: Infinity },
-  { family: "DeepSeek", pattern: /deepseek/, lifetimeMs: 360 * MINUTE, lookback: Infinity, readPrice: 0.02 },
+  {
+    family: "GPT-5.6 and later",
+    pattern: /gpt-(5\.[6-9]|[6-9])/,
+    lifetimeMs: 30 * MINUTE,
+    lookback: 20,
+    writePrice: 1.25,
+  },
+  { family: "GPT", pattern: /gpt-\d/, ...ANY_PREFIX, lifetimeMs: 30 * MINUTE },
+  { family: "Gemini", pattern: /gemini/, ...ANY_PREFIX },
+  { family: "DeepSeek", pattern: /deepseek/, ...ANY_PREFIX, lifetimeMs: 360 * MINUTE, readPrice: 0.02 },
+  { family: "Kimi", pattern: /kimi/, ...ANY_PREFIX },
+  { family: "GLM", pattern: /glm/, ...ANY_PREFIX, readPrice: 0.19 },
 ];
 
 export function modelName({ providerId, modelId }: ModelName): string {

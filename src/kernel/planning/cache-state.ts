@@ -16,6 +16,7 @@ export interface CacheEvidence {
         readonly wasCompacted: boolean;
         readonly segments: number;
         readonly changedAt: number | undefined;
+        readonly rebuiltAt: number | undefined;
       }
     | undefined;
 }
@@ -34,6 +35,13 @@ export function cacheStateOf({ rules, isPriced, misses, previous }: CacheEvidenc
   if (!previous.isSamePrompt) return empty("cold", "the system text changed");
   if (previous.idleMs >= rules.lifetimeMs) return empty("cold", "the cache expired");
   if (previous.wasCompacted) return empty("cold", "the history was compacted", true);
-  const { segments, changedAt } = previous;
-  return { state: "warm", reason: "the cache is warm", sentSegments: segments, changedAt, holdsFixed: true };
+  const { segments, changedAt, rebuiltAt } = previous;
+  return {
+    state: "warm",
+    reason: "the cache is warm",
+    sentSegments: segments,
+    changedAt,
+    rebuiltAt,
+    holdsFixed: true,
+  };
 }

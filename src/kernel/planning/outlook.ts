@@ -40,6 +40,8 @@ export interface CacheState {
   readonly sentSegments: number;
   /** The first segment of the previous request that has changed since, if one has. */
   readonly changedAt?: number | undefined;
+  /** The segment that answered the latest request to miss part of the cache. No hit can end before it. */
+  readonly rebuiltAt?: number | undefined;
   /** True when the cache still holds the system text, as it does after a compaction. */
   readonly holdsFixed: boolean;
 }

@@ -1,23 +1,11 @@
-import { sum } from "../support/sum.ts";
-import { cachedTokens, costOf } from "./cost.ts";
+/** Decides when waiting edits go out. Pure: prices, time and sizes are its inputs. */
+import { type Quote, quoteBatches } from "./batches.ts";
+import { type Candidate, isDue } from "./candidate.ts";
 import type { Outlook } from "./outlook.ts";
-import { excessTokens } from "./pressure.ts";
-
-const EXPECTED_REQUESTS = 30;
-
-/** An edit that is waiting. */
-export interface Candidate {
-  /** The segment that holds the call. */
-  readonly segment: number;
-  /** The first segment whose bound reasoning the edit invalidates. */
-  readonly invalidatesFrom: number;
-  /** Saved in each request, net of markers and of pointers that would be expanded again. */
-  readonly tokens: number;
-  /** Steps for which it has been due; negative if it is not due yet. */
-  readonly overdue: number;
-  /** Someone asked for it now, whatever the cache costs. */
-  readonly isUrgent: boolean;
-}
+import { objectionTo } from "./payoff.ts";
+import { excessTokens, reliefOf } from "./pressure.ts";
+import { legalOf, wastesReasoning } from "./reasoning.ts";
+import { tokenCount } from "./wording.ts";
 
 export interface Plan<Item extends Candidate> {
   /** Empty when everything waits. */
@@ -30,35 +18,68 @@ export interface Plan<Item extends Candidate> {
   readonly expectedGain: number;
 }
 
-/** The first segment from which bound reasoning may be invalidated without touching the open turn's. */
-export function firstEditable({ segments }: Pick<Outlook, "segments">): number {
-  const turnStart = segments.findLastIndex(({ role }) => role === "user");
-  const lastBound = segments.findLastIndex(({ boundReasoning }) => boundReasoning > 0);
-  return lastBound > turnStart ? lastBound + 1 : 0;
+/** Picks the candidates that go in this request. They are given in the order of their segments. */
+export function plan<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Plan<Item> {
+  if (candidates.length === 0) return hold("nothing is waiting");
+  const legal = legalOf(outlook, candidates);
+  if (legal.length === 0) return hold("the model's reasoning must stay until its turn ends");
+
+  const { limit } = outlook;
+  if (!limit || excessTokens(outlook) === 0) return planByPrice(outlook, legal);
+  const relief = reliefOf(outlook, limit, legal);
+  if (relief.length > 0) return apply(outlook, relief, `${limit.name} is near`);
+  // What is not due was offered to make room, and would not.
+  const due = legal.filter(isDue);
+  return due.length > 0 ? planByPrice(outlook, due) : hold(`${limit.name} is near, but too little can go`);
 }
 
-/** Pure: decides which candidates go in this request. */
-export function plan<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Plan<Item> {
-  const hold = (reason: string): Plan<Item> => ({ batch: [], reason, rewriteCost: 0, expectedGain: 0 });
-  if (candidates.length === 0) return hold("nothing is waiting");
-  const overflows = outlook.tokens > (outlook.model.inputLimit ?? Infinity);
-  const editable = overflows ? 0 : firstEditable(outlook);
-  const batch = candidates.filter(({ invalidatesFrom }) => invalidatesFrom >= editable);
-  if (batch.length === 0) return hold("the model's reasoning must stay until its turn ends");
+function planByPrice<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Plan<Item> {
+  const chosen = choose(outlook, candidates);
+  return wastesReasoning(outlook, chosen.batch)
+    ? hold("too little is waiting to give up the model's reasoning for it")
+    : chosen;
+}
 
-  const saved = sum(batch, ({ tokens }) => tokens);
-  const editAt = batch.reduce((first, { segment }) => Math.min(first, segment), Infinity);
-  const rewriteCost =
-    costOf(outlook, outlook.tokens - saved, cachedTokens(outlook, editAt)) -
-    costOf(outlook, outlook.tokens, cachedTokens(outlook));
-  const expectedGain = costOf(outlook, saved, saved) * EXPECTED_REQUESTS - rewriteCost;
-  const apply = (reason: string): Plan<Item> => ({ batch, reason, rewriteCost, expectedGain });
+function choose<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Plan<Item> {
+  const { cache, objective } = outlook;
+  if (cache.state === "cold") return apply(outlook, candidates, cache.reason);
+  if (cache.state === "warm" && objective === "cost") return chooseWhileWarm(outlook, candidates);
 
-  if (batch.some(({ isUrgent }) => isUrgent)) return apply("it was asked for");
-  if (outlook.cache.state !== "warm") return apply(outlook.cache.reason);
-  if (saved > excessTokens(outlook) / 4 && excessTokens(outlook) > 0)
-    return apply(`${outlook.limit?.name} is near`);
-  return expectedGain > 0
-    ? apply("the saving repays the rewrite")
-    : hold("the rewrite would cost more than it saves");
+  // Every request is as good a moment as this one, so nothing needs to go early.
+  const due = candidates.filter(isDue);
+  if (due.length === 0) return hold("nothing is due yet");
+  return apply(outlook, due, cache.state === "none" ? cache.reason : "the objective is the smallest context");
+}
+
+function chooseWhileWarm<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Plan<Item> {
+  const quotes = quoteBatches(outlook, candidates);
+  const paying = quotes.find((quote) => objectionTo(outlook, quote) === undefined);
+
+  const firstUrgent = candidates.findIndex(({ isUrgent }) => isUrgent);
+  const demanded = quotes.filter(({ from }) => from <= firstUrgent);
+  if (demanded.length > 0 && !(paying && demanded.includes(paying))) {
+    const cheapest = demanded.reduce((best, quote) => (quote.rewriteCost < best.rewriteCost ? quote : best));
+    return apply(outlook, candidates.slice(cheapest.from), "it was asked for");
+  }
+  if (paying) return apply(outlook, candidates.slice(paying.from), reasonFor(paying));
+
+  const mostPromising = quotes.reduce((best, quote) =>
+    quote.expectedGain > best.expectedGain ? quote : best,
+  );
+  return hold(objectionTo(outlook, mostPromising)!);
+}
+
+function reasonFor({ breaksCache, saved, rewriteCost }: Quote): string {
+  if (!breaksCache) return "that part of the cache is being rewritten anyway";
+  if (rewriteCost <= 0) return "it saves more than the rewrite costs, even in this request";
+  return `sending ${tokenCount(saved)} less in each request repays a rewrite that costs ${tokenCount(rewriteCost)}`;
+}
+
+function apply<Item extends Candidate>(outlook: Outlook, batch: readonly Item[], reason: string): Plan<Item> {
+  const { rewriteCost, expectedGain } = quoteBatches(outlook, batch)[0]!;
+  return { batch, reason, rewriteCost, expectedGain };
+}
+
+function hold(reason: string): Plan<never> {
+  return { batch: [], reason, rewriteCost: 0, expectedGain: 0 };
 }

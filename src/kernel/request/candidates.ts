@@ -1,10 +1,17 @@
-import { omittedArguments, stateOf, tokensSavedBy, type Change, type Edit } from "../edits/edit.ts";
+import {
+  omittedArguments,
+  stateOf,
+  tokensSavedBy,
+  type Change,
+  type Edit,
+  type Pointer,
+} from "../edits/edit.ts";
 import type { PendingEdits } from "../edits/pending-edits.ts";
 import { applySplices, render } from "../edits/render.ts";
 import { removalSplices } from "../edits/splices.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { Order } from "../ledger/entry.ts";
-import type { Candidate } from "../planning/planner.ts";
+import { type Candidate, isDue } from "../planning/candidate.ts";
 import type { Measured } from "../pool/protocol.ts";
 import type { OmitArguments, Remove } from "../strategy-api.ts";
 import { estimateTokens } from "../support/estimate.ts";
@@ -17,7 +24,8 @@ export interface Waiting extends Candidate {
   readonly change: Change;
 }
 
-type Wish = Pick<Waiting, "call" | "change" | "overdue" | "isUrgent">;
+type Wish = Pick<Waiting, "call" | "change" | "overdue" | "isOrdered" | "isUrgent">;
+type Offer = Wish & { readonly gain: number };
 
 /** Prices the proposals and orders, and keeps the best removal and the best omission of each call. */
 export function candidatesFor(
@@ -27,34 +35,70 @@ export function candidatesFor(
   proposals: readonly Measured<Remove | OmitArguments>[],
   orders: readonly Order[],
 ): Waiting[] {
-  const best = new Map<string, Wish & { gain: number }>();
-  const offer = (wish: Wish | undefined, overrules: boolean): void => {
-    const gain = wish ? gainOf(edits, wish) : 0;
-    if (!wish || gain <= 0) return;
-    const slot = `${wish.change.kind} ${wish.call.key}`;
+  const best = new Map<string, Offer>();
+  const wishes = [
+    ...proposals.map((measured) => proposalWish(visit, measured)),
+    ...orders.flatMap((order) => orderWish(visit, order) ?? []),
+  ];
+  for (const wish of wishes.filter((wish) => !isDone(edits, wish))) {
+    const { call, change } = wish;
+    const gain = tokensSavedBy(withChange(edits, call, change)) - tokensSavedBy(edits.of(call));
+    const slot = slotOf(change.kind, call.key);
     const rival = best.get(slot);
-    const overdue = Math.max(wish.overdue, rival?.overdue ?? -Infinity);
-    // Of two strategies that want a result gone, the one that is due decides what stays of it.
-    const wins =
-      !rival ||
-      overrules ||
-      (wish.overdue >= 0 === rival.overdue >= 0 ? gain > rival.gain : wish.overdue >= 0);
-    best.set(slot, { ...(wins ? { ...wish, gain } : rival), overdue });
-  };
-  for (const measured of proposals) offer(proposalWish(visit, measured), false);
-  for (const order of orders) offer(orderWish(visit, order), true);
+    if (gain > 0 || holdsPointers(edits, call)) best.set(slot, better({ ...wish, gain }, rival));
+  }
 
-  const expansions = expansionCosts(visit, edits, (call) => best.has(`removal ${call.key}`));
-  return [...best]
-    .map(([slot, { gain, ...wish }]) => ({
-      ...wish,
-      segment: wish.call.message.index,
-      // A result follows all of its message's reasoning, but a call can precede some of it.
-      invalidatesFrom: wish.call.message.index + Number(wish.change.kind === "removal"),
-      tokens: (gain - (expansions.get(slot) ?? 0)) * scale,
-    }))
-    .filter(({ tokens, isUrgent }) => tokens > 0 || isUrgent)
+  const expansions = expansionCosts(visit, edits, (call) => best.has(slotOf("removal", call.key)));
+  const priced = new Map<string, Waiting>();
+  for (const [slot, { gain, ...wish }] of best) {
+    const { index } = wish.call.message;
+    // A result follows all of its message's reasoning, but a call can precede some of it.
+    const invalidatesFrom = index + Number(wish.change.kind === "removal");
+    const tokens = (gain - (expansions.get(slot) ?? 0)) * scale;
+    priced.set(slot, { ...wish, segment: index, invalidatesFrom, tokens });
+  }
+  return [...priced.values()]
+    .flatMap((each) => (isWorthwhile(each) ? each : besideTarget(each, edits, priced)))
     .sort((a, b) => a.segment - b.segment);
+}
+
+function slotOf(kind: Change["kind"], key: string): string {
+  return `${kind} ${key}`;
+}
+
+function targetSlotOf(pointer: Pointer): string {
+  return slotOf("argument" in pointer ? "omission" : "removal", pointer.call);
+}
+
+/** An order overrules a strategy. Of two strategies, one that is due decides what stays of the result. */
+function better(offer: Offer, rival: Offer | undefined): Offer {
+  if (!rival) return offer;
+  const wins = offer.isOrdered || (isDue(offer) === isDue(rival) ? offer.gain > rival.gain : isDue(offer));
+  return { ...(wins ? offer : rival), overdue: Math.max(offer.overdue, rival.overdue) };
+}
+
+function isWorthwhile({ tokens, isUrgent }: Waiting): boolean {
+  return tokens > 0 || isUrgent;
+}
+
+/**
+ * Removing a result that is little more than pointers saves nothing, but keeps them from expanding when
+ * their target goes. So it takes the target's place in the queue, and goes when the target does.
+ */
+function besideTarget(holder: Waiting, edits: PendingEdits, priced: ReadonlyMap<string, Waiting>): Waiting[] {
+  const targets = edits
+    .changesOf(holder.call)
+    .flatMap(({ pointer }) => (pointer && priced.get(targetSlotOf(pointer))) ?? [])
+    .filter(isWorthwhile);
+  if (targets.length === 0) return [];
+  const { segment, invalidatesFrom } = targets.reduce((a, b) => (b.segment > a.segment ? b : a));
+  return [
+    { ...holder, segment, invalidatesFrom, overdue: Math.max(...targets.map(({ overdue }) => overdue)) },
+  ];
+}
+
+function holdsPointers(edits: PendingEdits, call: TrackedCall): boolean {
+  return edits.changesOf(call).some(({ pointer }) => pointer);
 }
 
 /** The call's edit with this change in it. A removal takes the place of any shortening. */
@@ -74,16 +118,14 @@ export function isShorter(edits: PendingEdits, call: TrackedCall, edit: Edit): b
       rewrite.result.length - omitted + sum(rewrite.dropAttachments ? [] : attachments, (data) => data.length)
     );
   };
-  return (
-    length(edit) < length(edits.of(call)) || (attachments.length > 0 && stateOf(edit.changes) === "removed")
-  );
+  // Pointers stand for the text that they would expand to.
+  const replaced = holdsPointers(edits, call) ? undefined : edits.of(call);
+  return length(edit) < length(replaced) || (attachments.length > 0 && stateOf(edit.changes) === "removed");
 }
 
-function gainOf(edits: PendingEdits, { call, change }: Wish): number {
+function isDone(edits: PendingEdits, { call, change }: Wish): boolean {
   const changes = edits.changesOf(call);
-  const isDone =
-    change.kind === "removal" ? stateOf(changes) === "removed" : omittedArguments(changes).length > 0;
-  return isDone ? 0 : tokensSavedBy(withChange(edits, call, change)) - tokensSavedBy(edits.of(call));
+  return change.kind === "removal" ? stateOf(changes) === "removed" : omittedArguments(changes).length > 0;
 }
 
 /** By slot, the tokens that come back elsewhere when a pointer loses its target. */
@@ -96,7 +138,7 @@ function expansionCosts(
   for (const call of history.calls) {
     for (const { pointer, saved } of edits.changesOf(call)) {
       if (!pointer || goesToo(call)) continue;
-      const slot = `${"argument" in pointer ? "omission" : "removal"} ${pointer.call}`;
+      const slot = targetSlotOf(pointer);
       costs.set(slot, (costs.get(slot) ?? 0) + saved);
     }
   }
@@ -114,7 +156,7 @@ function proposalWish(
     proposal.action === "remove"
       ? { ...credit, ...removal(call, proposal) }
       : { ...credit, kind: "omission", splices: [], omitted: [...new Set(proposal.names)] };
-  return { call, change, overdue: proposal.overdue ?? 0, isUrgent: false };
+  return { call, change, overdue: proposal.overdue ?? 0, isOrdered: false, isUrgent: false };
 }
 
 function orderWish(visit: Visit, { handle, by, reason, summary, basis, isUrgent }: Order): Wish | undefined {
@@ -122,7 +164,7 @@ function orderWish(visit: Visit, { handle, by, reason, summary, basis, isUrgent 
   if (!call || protectionOf(visit, call, { by, action: "remove" })) return undefined;
   const cut = removal(call, { summary });
   const saved = call.resultTokens - estimateTokens(applySplices(call.source.result.split("\n"), cut.splices));
-  return { call, change: { by, reason, saved, basis, ...cut }, overdue: 0, isUrgent };
+  return { call, change: { by, reason, saved, basis, ...cut }, overdue: 0, isOrdered: true, isUrgent };
 }
 
 const lineCounts = new WeakMap<TrackedCall, number>();

@@ -2,7 +2,14 @@ import type { PendingEdits } from "../edits/pending-edits.ts";
 import type { TrackedMessage } from "../history/tracked.ts";
 import { cacheRulesFor } from "../planning/cache-rules.ts";
 import { cacheStateOf } from "../planning/cache-state.ts";
-import { fixedTokensOf, observe, scaleOf, UNCALIBRATED, type Calibration } from "../planning/calibration.ts";
+import {
+  fixedTokensOf,
+  inputOf,
+  observe,
+  scaleOf,
+  UNCALIBRATED,
+  type Calibration,
+} from "../planning/calibration.ts";
 import type { Outlook, Segment } from "../planning/outlook.ts";
 import { limitFor } from "../planning/pressure.ts";
 import { sum } from "../support/sum.ts";
@@ -10,6 +17,9 @@ import { hasBoundReasoning } from "./bound-reasoning.ts";
 import type { PreviousRequest } from "./previous-request.ts";
 import { shownTokens } from "./sizes.ts";
 import type { Visit } from "./visit.ts";
+
+/** Providers cache in blocks, so even a full hit can fall this far short of the previous request. */
+const CACHE_GRANULARITY = 1024;
 
 /** The planner's outlook, and the figures behind it. */
 export interface Survey {
@@ -61,6 +71,7 @@ export function survey(
         idleMs: now - previous.time,
         segments: previous.messages,
         changedAt,
+        rebuiltAt: latestRebuild(history.messages),
       },
     }),
     fixedTokens,
@@ -70,6 +81,18 @@ export function survey(
     totals: ledger.state.totals,
   };
   return { outlook, calibration, scale, countedTokens };
+}
+
+/** The latest reply whose request read less from the cache than the request before it had sent. */
+function latestRebuild(messages: readonly TrackedMessage[]): number | undefined {
+  let rebuiltAt: number | undefined;
+  let sentBefore = Infinity;
+  for (const { source, index } of messages) {
+    if (!source.usage) continue;
+    if (source.usage.cacheRead + CACHE_GRANULARITY < sentBefore) rebuiltAt = index;
+    sentBefore = inputOf(source.usage);
+  }
+  return rebuiltAt;
 }
 
 /** What the ledger had learnt, and the provider's report on the previous request. */
