@@ -1,5 +1,6 @@
 /** Conversions that are the same on both OpenCode lines. */
 import type { Message, Outgoing, Prices, Rewrite, Usage } from "../kernel/index.ts";
+import type { OutputCap } from "./port.ts";
 import type { Tokens } from "./schema-parts.ts";
 
 /** A host's request in neutral terms, with the way back. */
@@ -38,4 +39,13 @@ export function keptArguments(
 export function takeUntil<Item>(items: readonly Item[], isEnd: (item: Item) => boolean): Item[] {
   const end = items.findIndex(isEnd);
   return items.slice(0, end < 0 ? items.length : end);
+}
+
+export function toOutputCap(section: { max_lines?: unknown; max_bytes?: unknown } = {}): OutputCap {
+  return { lines: Number(section.max_lines) || 2000, bytes: Number(section.max_bytes) || 51_200 };
+}
+
+/** Both lines keep an attachment as a data URL. */
+export function mimeOf(attachment: string): string {
+  return /^data:([^;,]+)/.exec(attachment)?.[1] ?? "application/octet-stream";
 }

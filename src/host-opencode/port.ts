@@ -1,6 +1,6 @@
 /** What tools, commands and notifications may ask of OpenCode, and offer to it, on either line. */
 import type { z } from "zod";
-import type { Config, ConfigSource, Conversation, Kernel, Notice } from "../kernel/index.ts";
+import type { Config, ConfigSource, Conversation, Kernel, Notice, PreparedRequest } from "../kernel/index.ts";
 import type { TerminalMessage } from "./terminal-channel.ts";
 
 export interface HostPort {
@@ -11,6 +11,8 @@ export interface HostPort {
    * Rejects when OpenCode fails or takes too long to answer.
    */
   loadConversation(sessionId: string): Promise<Conversation>;
+  /** OpenCode cuts a tool's output at this size. */
+  outputCap(): Promise<OutputCap>;
   /** Returns at once and never throws. */
   toast(message: string, variant: "info" | "warning"): void;
   /**
@@ -20,6 +22,11 @@ export interface HostPort {
   postNotice(sessionId: string, text: string): void;
   /** Reaches every attached terminal UI, if there is one. Returns at once and never throws. */
   sendToTerminal(message: TerminalMessage): void;
+}
+
+export interface OutputCap {
+  readonly lines: number;
+  readonly bytes: number;
 }
 
 export interface FeaturesContext {
@@ -42,7 +49,7 @@ export interface Features {
   /** Receives the kernel's notices. */
   notify?(notice: Notice): void;
   /** A request of the session has been pruned and is about to go out. Not awaited. */
-  onRequest?(conversation: Conversation): void | Promise<void>;
+  onRequest?(conversation: Conversation, prepared: PreparedRequest): void | Promise<void>;
   /** The session's turn has ended. */
   onIdle?(sessionId: string): void | Promise<void>;
   onTerminalMessage?(message: TerminalMessage): void | Promise<void>;
@@ -53,7 +60,13 @@ export interface ToolDefinition<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly description: string;
   readonly args: Shape;
   /** Gets arguments that `args` has parsed. A rejection reaches the model as the tool's error. */
-  execute(args: z.infer<z.ZodObject<Shape>>, caller: ToolCaller): Promise<string>;
+  execute(args: z.infer<z.ZodObject<Shape>>, caller: ToolCaller): Promise<string | ToolReply>;
+}
+
+export interface ToolReply {
+  readonly text: string;
+  /** As in `Call.attachments`. */
+  readonly attachments?: readonly string[];
 }
 
 export interface ToolCaller {

@@ -17,12 +17,14 @@ import { createFeatures } from "./features.ts";
 import { type FailureListener, inTime } from "./host-calls.ts";
 import { isRecord } from "./json.ts";
 import { NoticeQueue } from "./notice-queue.ts";
-import type { CommandReply, Features, HostPort, ToolCaller, ToolDefinition } from "./port.ts";
+import { promptOf } from "./plugin-prompt.ts";
+import type { CommandReply, Features, HostPort, ToolCaller, ToolDefinition, ToolReply } from "./port.ts";
 import type { TerminalMessage } from "./terminal-channel.ts";
 
 /** What differs between the OpenCode lines. Any of it may reject. */
 export interface Line {
   readonly loadConversation: HostPort["loadConversation"];
+  readonly outputCap: HostPort["outputCap"];
   readonly findCall?: Host["findCall"];
   toast(message: string, variant: "info" | "warning"): Promise<void>;
   /** Only called while the session is idle. */
@@ -70,9 +72,13 @@ export class Runtime<L extends Line = Line> {
     // While OpenCode cannot say whose session this is, earlier decisions stand and none is added.
     if (conversation.isSubAgent === undefined) return this.repeatDecisions(conversation);
     const { sessionId } = conversation;
-    const outgoing = await this.#kernel().prepare(conversation);
-    void this.contain("update its display", () => this.features.onRequest?.(conversation), sessionId);
-    return outgoing;
+    const prepared = await this.#kernel().prepare(conversation);
+    void this.contain(
+      "update its display",
+      () => this.features.onRequest?.(conversation, prepared),
+      sessionId,
+    );
+    return prepared;
   }
 
   /** For a request that is no step of the agent's, such as a compaction. */
@@ -80,10 +86,12 @@ export class Runtime<L extends Line = Line> {
     return this.#kernel().project(conversation);
   }
 
-  async runTool(tool: ToolDefinition, args: unknown, caller: ToolCaller): Promise<string> {
+  async runTool(tool: ToolDefinition, args: unknown, caller: ToolCaller): Promise<Required<ToolReply>> {
     const parsed = z.object(tool.args).safeParse(args);
     if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
-    return tool.execute(parsed.data, caller);
+    const reply = await tool.execute(parsed.data, caller);
+    const { text, attachments = [] }: ToolReply = typeof reply === "string" ? { text: reply } : reply;
+    return { text, attachments };
   }
 
   /** The reason to refuse a call, if it is an edit and there is one. Never rejects. */
@@ -170,6 +178,7 @@ export class Runtime<L extends Line = Line> {
     return {
       directory: this.project.directory,
       loadConversation: (sessionId) => inTime(this.line.loadConversation(sessionId)),
+      outputCap: () => this.line.outputCap(),
       toast: (message, variant) => this.#toast(message, variant),
       postNotice: (sessionId, text) => void this.#postNotice(sessionId, text),
       sendToTerminal: (message) => this.#reachTerminal(() => this.line.sendToTerminal(message)),
@@ -203,15 +212,4 @@ export class Runtime<L extends Line = Line> {
     this.#hasReportedLookup = true;
     this.report(`dcp-kernel prunes less until OpenCode's API answers again: ${messageOf(error)}`);
   }
-}
-
-export function inputSchemaOf(tool: ToolDefinition): Record<string, unknown> {
-  return { ...z.toJSONSchema(z.object(tool.args), { io: "input" }), $schema: undefined };
-}
-
-function promptOf({ systemText, tools }: Features): string {
-  const definitions = tools.map(
-    (tool) => `${tool.name} ${tool.description} ${JSON.stringify(inputSchemaOf(tool))}`,
-  );
-  return [systemText, ...definitions].join("\n");
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { toModel as toModel1 } from "../../src/host-opencode/v1/models.ts";
 import { hidesTool } from "../../src/host-opencode/v1/permissions.ts";
-import { readCompactionConfig } from "../../src/host-opencode/v2/compaction-config.ts";
+import { readHostSection } from "../../src/host-opencode/v2/host-config.ts";
 import { toModel as toModel2 } from "../../src/host-opencode/v2/models.ts";
 import { scratchFolder, writeFiles } from "../e2e/support/files.ts";
 
@@ -59,6 +59,7 @@ describe("OpenCode 2", () => {
     [40_000, {}, 24_000],
     [20_000, {}, 17_000],
     [200_000, { buffer: 5000 }, 195_000],
+    [200_000, { reserved: 5000 }, 195_000],
     [200_000, { buffer: "25%" }, 150_000],
     [200_000, { auto: false }, undefined],
     [0, {}, undefined],
@@ -82,12 +83,15 @@ describe("OpenCode 2", () => {
     onTestFinished(() => rmSync(root, { recursive: true }));
     writeFiles(root, {
       "config/opencode/opencode.json": { compaction: { auto: false, buffer: 1 } },
-      "repo/opencode.jsonc": '\ufeff{\r\n// room\r\n"compaction": { "reserved": 2, },\r\n}',
+      "repo/opencode.jsonc": '\ufeff{\r\n// room\r\n"compaction": { "buffer": 2, },\r\n}',
       "repo/app/opencode.json": "{ broken",
     });
     const env = { XDG_CONFIG_HOME: join(root, "config") };
-    expect(await readCompactionConfig(join(root, "repo/app"), env)).toMatchObject({ auto: false, buffer: 2 });
+    expect(await readHostSection("compaction", join(root, "repo/app"), env)).toMatchObject({
+      auto: false,
+      buffer: 2,
+    });
     const inline = { ...env, OPENCODE_CONFIG_CONTENT: '{"compaction":{"auto":true}}' };
-    expect(await readCompactionConfig(root, inline)).toEqual({ auto: true, buffer: 1 });
+    expect(await readHostSection("compaction", root, inline)).toEqual({ auto: true, buffer: 1 });
   });
 });

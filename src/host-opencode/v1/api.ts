@@ -80,6 +80,7 @@ export interface CompactionConfig {
 
 export interface HostConfig {
   compaction?: CompactionConfig;
+  tool_output?: { max_lines?: number; max_bytes?: number };
   command?: Record<string, { template: string; description: string }>;
   experimental?: { primary_tools?: string[] };
 }
@@ -92,7 +93,10 @@ export type HostEvent =
 export interface HostTool {
   readonly description: string;
   readonly args: z.ZodRawShape;
-  execute(args: unknown, context: { sessionID: string; messageID: string }): Promise<string>;
+  execute(
+    args: unknown,
+    context: { sessionID: string; messageID: string },
+  ): Promise<{ output: string; attachments: { type: "file"; mime: string; url: string }[] }>;
 }
 
 type Hook<Input, Output = unknown> = (input: Input, output: Output) => Promise<void>;

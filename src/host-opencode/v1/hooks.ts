@@ -1,3 +1,4 @@
+import { mimeOf } from "../neutral.ts";
 import type { ToolDefinition } from "../port.ts";
 import { openProject, Runtime } from "../runtime.ts";
 import { decodeCommand } from "../terminal-channel.ts";
@@ -53,14 +54,19 @@ function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {
   return {
     description: tool.description,
     args: tool.args,
-    execute: (args, { sessionID, messageID }) =>
-      runtime.runTool(tool, args, { sessionId: sessionID, messageId: messageID }),
+    async execute(args, { sessionID: sessionId, messageID: messageId }) {
+      const { text, attachments } = await runtime.runTool(tool, args, { sessionId, messageId });
+      return {
+        output: text,
+        attachments: attachments.map((url) => ({ type: "file", mime: mimeOf(url), url })),
+      };
+    },
   };
 }
 
 function configure(runtime: Runtime<OpenCode1>, config: HostConfig): void {
   const { tools, command } = runtime.features;
-  runtime.line.compaction = config.compaction;
+  runtime.line.learnConfig(config);
   if (command) {
     config.command = {
       ...config.command,

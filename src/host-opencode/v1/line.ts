@@ -1,13 +1,14 @@
 import type { Call, Conversation, Message, Model, ModelName } from "../../kernel/index.ts";
 import { type FailureListener, inTime, Lookup } from "../host-calls.ts";
-import { takeUntil } from "../neutral.ts";
+import { takeUntil, toOutputCap } from "../neutral.ts";
+import type { OutputCap } from "../port.ts";
 import type { Line } from "../runtime.ts";
 import { encodeCommand, type TerminalMessage } from "../terminal-channel.ts";
 import {
   type Agent,
   type Client,
-  type CompactionConfig,
   dataOf,
+  type HostConfig,
   type ModelInfo,
   requiredDataOf,
   type SessionInfo,
@@ -21,7 +22,7 @@ import type { StoredMessage, UserInfo } from "./stored.ts";
 
 /** Everything that we ask of OpenCode 1's client, with the answers that can be kept. */
 export class OpenCode1 implements Line {
-  compaction: CompactionConfig | undefined;
+  #config: HostConfig = {};
   readonly #sessions: Lookup<string, SessionInfo>;
   readonly #models: Lookup<ModelName, Model>;
   readonly #agents: Lookup<"all", Agent[]>;
@@ -35,12 +36,19 @@ export class OpenCode1 implements Line {
     this.#agents = new Lookup(async () => (await dataOf(client.app.agents())) ?? [], onFailure);
   }
 
+  learnConfig({ compaction, tool_output }: HostConfig): void {
+    this.#config = { compaction, tool_output };
+  }
+
   learnSession({ id, parentID, permission }: SessionInfo): void {
     this.#sessions.set(id, { id, parentID, permission });
   }
 
   learnModel(info: ModelInfo): void {
-    this.#models.set({ providerId: info.providerID, modelId: info.id }, toModel(info, this.compaction));
+    this.#models.set(
+      { providerId: info.providerID, modelId: info.id },
+      toModel(info, this.#config.compaction),
+    );
   }
 
   async agents(): Promise<readonly Agent[]> {
@@ -94,6 +102,10 @@ export class OpenCode1 implements Line {
     return data && readMessage(uncleared(data))?.calls[position];
   }
 
+  outputCap(): Promise<OutputCap> {
+    return Promise.resolve(toOutputCap(this.#config.tool_output));
+  }
+
   async toast(message: string, variant: "info" | "warning"): Promise<void> {
     await this.client.tui.showToast({ body: { message, variant } });
   }
@@ -130,6 +142,6 @@ export class OpenCode1 implements Line {
   async #loadModel({ providerId, modelId }: ModelName): Promise<Model> {
     const { providers } = await requiredDataOf(this.client.config.providers());
     const info = providers.find(({ id }) => id === providerId)?.models[modelId];
-    return info ? toModel(info, this.compaction) : { providerId, modelId };
+    return info ? toModel(info, this.#config.compaction) : { providerId, modelId };
   }
 }

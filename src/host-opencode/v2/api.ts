@@ -112,12 +112,15 @@ export type HostEvent =
       data: OfSession;
     };
 
-interface HostTool {
+export interface HostTool {
   readonly name: string;
   readonly description: string;
   readonly input: Record<string, unknown>;
   readonly options: { readonly codemode: false };
-  execute(input: unknown, context: OfSession & { messageID: string }): Promise<{ content: string }>;
+  execute(
+    input: unknown,
+    context: OfSession & { messageID: string },
+  ): Promise<{ content: (ToolContent & { mime?: string })[] }>;
 }
 
 interface HostCommand {

@@ -1,6 +1,9 @@
-import { inputSchemaOf, openProject, Runtime } from "../runtime.ts";
+import { mimeOf } from "../neutral.ts";
+import { inputSchemaOf } from "../plugin-prompt.ts";
+import type { ToolDefinition } from "../port.ts";
+import { openProject, Runtime } from "../runtime.ts";
 import { TERMINAL_RPC } from "../terminal-channel.ts";
-import type { Context, HostEvent } from "./api.ts";
+import type { Context, HostEvent, HostTool } from "./api.ts";
 import { OpenCode2 } from "./line.ts";
 import { editRequest } from "./requests.ts";
 
@@ -48,23 +51,27 @@ async function hookRequests({ app, session }: Context, runtime: Runtime<OpenCode
 
 async function addTools({ tool: api }: Context, runtime: Runtime): Promise<void> {
   await api.transform((list) => {
-    for (const tool of runtime.features.tools) {
-      list.add({
-        name: tool.name,
-        description: tool.description,
-        input: inputSchemaOf(tool),
-        // Otherwise the model could reach the tool only from code.
-        options: { codemode: false },
-        execute: async (input, { sessionID, messageID }) => ({
-          content: await runtime.runTool(tool, input, { sessionId: sessionID, messageId: messageID }),
-        }),
-      });
-    }
+    for (const tool of runtime.features.tools) list.add(toHostTool(runtime, tool));
   });
   await api.hook("execute.before", async ({ sessionID, tool, input }) => {
     const objection = await runtime.objectTo(sessionID, tool, input);
     if (objection !== undefined) throw new Error(objection);
   });
+}
+
+function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {
+  return {
+    name: tool.name,
+    description: tool.description,
+    input: inputSchemaOf(tool),
+    // Otherwise the model could reach the tool only from code.
+    options: { codemode: false },
+    async execute(input, { sessionID: sessionId, messageID: messageId }) {
+      const { text, attachments } = await runtime.runTool(tool, input, { sessionId, messageId });
+      const files = attachments.map((uri) => ({ type: "file", uri, mime: mimeOf(uri) }) as const);
+      return { content: [{ type: "text", text }, ...files] };
+    },
+  };
 }
 
 async function addCommand(context: Context, runtime: Runtime): Promise<void> {

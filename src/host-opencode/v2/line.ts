@@ -1,11 +1,12 @@
 import type { Conversation, Message, Model, ModelName } from "../../kernel/index.ts";
 import { type FailureListener, Lookup } from "../host-calls.ts";
-import { takeUntil } from "../neutral.ts";
+import { takeUntil, toOutputCap } from "../neutral.ts";
+import type { OutputCap } from "../port.ts";
 import type { Line } from "../runtime.ts";
 import type { TerminalMessage } from "../terminal-channel.ts";
 import type { Context, SessionInfo, TerminalChannel } from "./api.ts";
-import { readCompactionConfig } from "./compaction-config.ts";
 import { isRunning, readStored, toModelName } from "./history.ts";
+import { readHostSection } from "./host-config.ts";
 import { toModel } from "./models.ts";
 import type { ModelRef } from "./stored.ts";
 import { Timeline } from "./timeline.ts";
@@ -53,6 +54,10 @@ export class OpenCode2 implements Line {
     return { ...(await this.describeSession(sessionID, modelInUse(session.model, messages))), messages };
   }
 
+  async outputCap(): Promise<OutputCap> {
+    return toOutputCap(await readHostSection("tool_output", this.context.location.directory));
+  }
+
   toast(message: string, variant: "info" | "warning"): Promise<void> {
     return this.sendToTerminal({ type: "toast", message, variant });
   }
@@ -70,7 +75,7 @@ export class OpenCode2 implements Line {
     const { model, location } = this.context;
     const [{ data }, compaction] = await Promise.all([
       model.list(),
-      readCompactionConfig(location.directory),
+      readHostSection("compaction", location.directory),
     ]);
     const info = data.find(({ providerID, id }) => providerID === name.providerId && id === name.modelId);
     return info ? toModel(info, compaction) : name;

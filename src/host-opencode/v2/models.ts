@@ -1,7 +1,14 @@
 import type { Model } from "../../kernel/index.ts";
 import { toPrices } from "../neutral.ts";
 import type { ModelInfo } from "./api.ts";
-import type { CompactionConfig } from "./compaction-config.ts";
+
+interface CompactionConfig {
+  readonly auto?: unknown;
+  /** Room to leave below the input limit: tokens, or a share such as `"20%"`. */
+  readonly buffer?: unknown;
+  /** OpenCode 1's name for it, which OpenCode 2 accepts. */
+  readonly reserved?: unknown;
+}
 
 const DEFAULT_BUFFER_SHARE = 0.15;
 const MIN_DEFAULT_BUFFER = 16_000;
@@ -17,7 +24,10 @@ export function toModel({ providerID, id, cost, limit }: ModelInfo, compaction: 
   };
   const window = Math.min(limit.input || Infinity, limit.context || Infinity);
   if (window === Infinity) return priced;
-  const compactsAt = compaction.auto === false ? undefined : window - bufferOf(window, compaction.buffer);
+  const compactsAt =
+    compaction.auto === false
+      ? undefined
+      : window - bufferOf(window, compaction.buffer ?? compaction.reserved);
   // OpenCode 2 asks for less output as the window fills, so none of the window is set aside for it.
   return { ...priced, inputLimit: window, compactsAt };
 }
