@@ -1,0 +1,91 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { readExport } from "../../host-opencode/index.ts";
+import { ConfigSource, messageOf } from "../../kernel/index.ts";
+import { sampleSession } from "../sample/session.ts";
+import { printableJson } from "../terminal.ts";
+import type { ReplayOptions } from "./command.ts";
+import { renderPage } from "./html/page.ts";
+import { sourcesAt } from "./input/files.ts";
+import { recentSources } from "./input/recent.ts";
+import type { Source } from "./input/source.ts";
+import { cacheSettings } from "./pricing.ts";
+import { Progress } from "./progress.ts";
+import { replayAll, type Outcome } from "./replay-all.ts";
+import { Replayer } from "./replayer.ts";
+import { summarize, summarizeSession, type Report } from "./report.ts";
+import { withScratchFolder } from "./scratch.ts";
+import { renderText } from "./text-report.ts";
+
+/** No user waits for a replayed request, and a busy machine must not change the result. */
+const PATIENT_WORKERS = { deadlineMs: 600_000, strategyTimeoutMs: 10_000 };
+
+/** The report goes to standard output, and all else to standard error. Any failure sets the exit code. */
+export async function run(paths: readonly string[], options: ReplayOptions): Promise<void> {
+  const progress = new Progress(process.stderr);
+  const fail = (message: string): void => {
+    progress.say(`error: ${message}`);
+    process.exitCode = 1;
+  };
+
+  const outcome = await withScratchFolder(async (scratch) => {
+    const config = configFor(options);
+    const { config: settings, errors } = await config.current();
+    const replayer = new Replayer({ config, settings, pricing: options, scratch, onProblem: fail });
+    try {
+      const mistakes = [...errors, ...(await replayer.strategyErrors())];
+      if (!settings.enabled)
+        mistakes.push(`${options.config}: "enabled" is false, so nothing would be pruned`);
+      mistakes.forEach(fail);
+      if (mistakes.length > 0) return undefined;
+      return await replayAll(await findSources(paths, options, scratch), replayer, settings, progress);
+    } finally {
+      await replayer.dispose();
+    }
+  });
+  if (!outcome) return;
+
+  const report = toReport(outcome);
+  const isEmpty = report.sessions.length === 0;
+  if (options.json) console.log(printableJson(report));
+  else if (!isEmpty) console.log(renderText(report));
+  for (const { source, message } of report.skipped) progress.say(`skipped ${source}: ${message}`);
+  for (const { source, message } of report.errors) fail(`${source}: ${message}`);
+  if (options.html === undefined || isEmpty) return;
+  try {
+    await writePage(options.html, renderPage(report, outcome.replayed));
+    progress.say(`Wrote ${options.html}`);
+  } catch (error) {
+    fail(`${options.html}: the page was not written: ${messageOf(error)}`);
+  }
+}
+
+function configFor(options: ReplayOptions): ConfigSource {
+  // A user may keep the plugin switched off until a replay has convinced them.
+  const pluginOptions = { enabled: true, workers: PATIENT_WORKERS, cache: cacheSettings(options) };
+  return new ConfigSource({ directory: process.cwd(), pluginOptions, file: options.config });
+}
+
+async function findSources(
+  paths: readonly string[],
+  options: ReplayOptions,
+  scratch: string,
+): Promise<Source[]> {
+  const sample: Source = { name: "sample", load: () => Promise.resolve(readExport(sampleSession())) };
+  return [
+    ...(options.sample ? [sample] : []),
+    ...(options.recent ? await recentSources(options.opencode, options.recent, scratch) : []),
+    ...(await Promise.all(paths.map(sourcesAt))).flat(),
+  ];
+}
+
+function toReport({ replayed, skipped, errors }: Outcome): Report {
+  const total = summarize(replayed.flatMap(({ steps }) => steps));
+  return { total, sessions: replayed.map(summarizeSession), skipped, errors };
+}
+
+async function writePage(path: string, page: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  // The page names files and commands from the sessions.
+  await writeFile(path, page, { mode: 0o600 });
+}
