@@ -14,6 +14,7 @@ import { Statistics } from "./ledger/statistics.ts";
 import { createLog } from "./log.ts";
 import { Notifier } from "./notifier.ts";
 import { Pool } from "./pool/pool.ts";
+import { Reports } from "./reports/reports.ts";
 import { Pruner } from "./request/pruner.ts";
 import { Visits } from "./request/visits.ts";
 import { Sessions } from "./sessions.ts";
@@ -47,6 +48,7 @@ export function createKernel(options: KernelOptions): Kernel {
   provide(Steering, () => new Steering(get(Access)));
   provide(Recall, () => new Recall(host, get(Sessions), get(Pool)));
   provide(MarkerGuard, () => new MarkerGuard(get(Sessions)));
+  provide(Reports, () => new Reports(get(Access), get(Sessions), get(Statistics)));
   provide(
     Kernel,
     () =>
@@ -54,6 +56,7 @@ export function createKernel(options: KernelOptions): Kernel {
         get(Steering),
         get(Recall),
         get(MarkerGuard),
+        get(Reports),
         get(Visits),
         get(Pruner),
         get(Sessions),

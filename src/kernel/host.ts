@@ -44,4 +44,6 @@ export interface PrunedCall {
   /** A strategy's name, or `discard`, `extract` or `sweep`. */
   readonly by: string;
   readonly reason: string;
+  /** The model's notes, where they took the result's place. */
+  readonly notes?: string | undefined;
 }

@@ -5,6 +5,8 @@ import type { Statistics } from "./ledger/statistics.ts";
 import type { StrategyList } from "./loading/load-strategies.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Pool } from "./pool/pool.ts";
+import { gaugeAfter, type Gauge } from "./reports/gauge.ts";
+import type { Reports } from "./reports/reports.ts";
 import { outgoing, UNTOUCHED } from "./request/outgoing.ts";
 import type { PreparedRequest, Pruner } from "./request/pruner.ts";
 import { pendingEdits, type Visit } from "./request/visit.ts";
@@ -16,6 +18,11 @@ import type { Recall } from "./steering/recall.ts";
 import type { Steering } from "./steering/steering.ts";
 import { messageOf } from "./support/errors.ts";
 
+export interface GaugedRequest extends PreparedRequest {
+  /** Absent for a request that we leave alone. */
+  readonly gauge?: Gauge | undefined;
+}
+
 /** What a host talks to. One kernel serves every session of one project folder. */
 export class Kernel {
   private isDisposed = false;
@@ -24,6 +31,7 @@ export class Kernel {
     readonly steering: Steering,
     readonly recall: Recall,
     readonly guard: MarkerGuard,
+    readonly reports: Reports,
     private readonly visits: Visits,
     private readonly pruner: Pruner,
     private readonly sessions: Sessions,
@@ -38,10 +46,11 @@ export class Kernel {
    * Decides how a request goes out, and records that it does. Never rejects: after an error or at the
    * deadline it answers with the decisions already made, and the user is told once.
    */
-  prepare(conversation: Conversation): Promise<PreparedRequest> {
+  prepare(conversation: Conversation): Promise<GaugedRequest> {
     return this.safely(conversation, async (visit) => {
       try {
-        return await this.pruner.prepare(visit);
+        const prepared = await this.pruner.prepare(visit);
+        return { ...prepared, gauge: gaugeAfter(visit, prepared) };
       } catch (error) {
         this.reportError(visit.id, error);
         return alreadyDecided(visit);

@@ -1,19 +1,33 @@
 /** How figures and results are put into words, for the user and the model alike. */
-import type { Skip } from "../../kernel/index.ts";
+import { count, dollars, tokenCount, type Skip, type Totals } from "../../kernel/index.ts";
 
 const MAX_RUNS = 12;
 const MAX_ID_LENGTH = 20;
 
-/** `950`, `12.3k`, `1.2M`. */
-export function tokenCount(tokens: number): string {
-  const size = Math.abs(tokens);
-  if (size < 999.5) return String(Math.round(tokens));
-  const [unit, suffix] = size < 999_950 ? [1e3, "k"] : [1e6, "M"];
-  return `${Number((tokens / unit).toFixed(1))}${suffix}`;
-}
-
 export function tokensIn(items: readonly { readonly tokens: number }[]): number {
   return items.reduce((total, { tokens }) => total + tokens, 0);
+}
+
+/** `3 results, 12.3K tokens`. */
+export function amountOf(results: readonly { readonly tokens: number }[]): string {
+  return `${count(results.length, "result")}, ${tokenCount(tokensIn(results))} tokens`;
+}
+
+export function percent(part: number, whole: number): string {
+  return whole > 0 ? `${Math.round((100 * part) / whole) || 0}%` : "-";
+}
+
+export function minutes(milliseconds: number): string {
+  return `${Math.ceil(milliseconds / 60_000)} min`;
+}
+
+/** Net, and negative where pruning cost more than it saved. A model without prices saves no dollars. */
+export function savingsOf({ actual, baseline }: Totals): Record<"tokens" | "bill" | "dollars", string> {
+  return {
+    tokens: tokenCount(baseline.tokens - actual.tokens),
+    bill: percent(baseline.cost - actual.cost, baseline.cost),
+    dollars: baseline.dollars > 0 ? dollars(baseline.dollars - actual.dollars) : "-",
+  };
 }
 
 /** `#3, #5-9`. */

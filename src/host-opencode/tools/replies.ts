@@ -1,6 +1,6 @@
 /** What the model is told in answer to a call. It stays in the context, so it is terse. */
-import type { CopiedMarker, NamedResult, Receipt } from "../../kernel/index.ts";
-import { describeSkips, handleList, tokenCount, tokensIn } from "../commands/wording.ts";
+import { tokenCount, type CopiedMarker, type NamedResult, type Receipt } from "../../kernel/index.ts";
+import { describeSkips, handleList, tokensIn } from "../commands/wording.ts";
 
 export function describeReceipt({ now, later, skipped }: Receipt): string {
   const named = (results: readonly NamedResult[]): string =>

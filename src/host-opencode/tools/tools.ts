@@ -47,13 +47,12 @@ function extractTool({ host, kernel }: FeaturesContext): ToolDefinition {
   });
 }
 
-function recallTool({ kernel }: FeaturesContext): ToolDefinition {
+function recallTool({ host, kernel }: FeaturesContext): ToolDefinition {
   return define({
     name: "recall",
     description: RECALL,
     args: { id: z.string(), lines: z.string().optional(), pattern: z.string().optional() },
-    execute: async (query, { sessionId }) =>
-      (await kernel().recall.read(sessionId, query, { lines: 2000, bytes: 51_200 })).text,
+    execute: async (query, { sessionId }) => kernel().recall.read(sessionId, query, await host.outputCap()),
   });
 }
 

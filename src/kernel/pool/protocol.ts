@@ -1,5 +1,6 @@
 /** What crosses between the host thread and a worker: addresses and plain data, never a function. */
 import type { Message } from "../conversation.ts";
+import type { Match } from "../steering/find-matches.ts";
 import type { Facts, Proposal, Shown, Snapshot, Strategy, ToolCall } from "../strategy-api.ts";
 
 /** Each task's input and output. A worker answers `"lost"` when it does not hold the session's history. */
@@ -7,6 +8,7 @@ export interface Tasks {
   load: { input: LoadTask; output: LoadedStrategy | { readonly problem: string } };
   mirror: { input: MirrorTask; output: MessageTokens[] | "lost" };
   propose: { input: ProposeTask; output: StrategyOutcome[] | "lost" };
+  search: { input: { readonly lines: readonly string[]; readonly pattern: string }; output: Match[] };
 }
 
 export type Task<Name extends keyof Tasks = keyof Tasks> = {

@@ -10,6 +10,7 @@ import type { Notifier } from "../notifier.ts";
 import type { Account } from "../planning/accounts.ts";
 import { DeadlineError } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
+import { sum } from "../support/sum.ts";
 import { TimeSlice } from "../support/time-slice.ts";
 import { isShorter, withChange, type Waiting } from "./candidates.ts";
 import { nudge } from "./nudge.ts";
@@ -24,6 +25,8 @@ export interface PreparedRequest extends Outgoing {
   readonly account?: Account;
   /** Why the cache is warm or not, and what the planner made of it. */
   readonly cache?: { readonly state: "warm" | "cold" | "none"; readonly reason: string };
+  /** What the edits that still wait would save in each request. */
+  readonly waitingTokens?: number | undefined;
 }
 
 interface Decision {
@@ -31,6 +34,7 @@ interface Decision {
   readonly nudged: boolean;
   readonly pruned: readonly PrunedCall[];
   readonly shortened: readonly PrunedCall[];
+  readonly waitingTokens?: number;
 }
 
 /** Takes one request down the whole road: repair, scan, protect, plan, store, send. */
@@ -51,7 +55,7 @@ export class Pruner {
       this.report(visit, error),
     );
 
-    const { changedAt, nudged, pruned, shortened } = decision ?? unchanged;
+    const { changedAt, nudged, pruned, shortened, waitingTokens } = decision ?? unchanged;
     const sent = recordRequest(visit, {
       changedAt,
       nudged,
@@ -59,7 +63,7 @@ export class Pruner {
       shortened: shortened.length,
     });
     this.statistics.update(visit.name, ledger.state.totals);
-    return { ...outgoing(visit, (call) => ledger.editOf(call)), ...sent };
+    return { ...outgoing(visit, (call) => ledger.editOf(call)), ...sent, waitingTokens };
   }
 
   /** Returns nothing if the decision could not be stored, and so was not taken. */
@@ -93,7 +97,8 @@ export class Pruner {
     }
     if (pruned.length + shortened.length > 0)
       this.notifier.send({ kind: "prune", sessionId, reason: plan.reason, ...outcome });
-    return { ...outcome, nudged, changedAt: Math.min(changedAt, repairedAt ?? Infinity) };
+    const waitingTokens = sum(waiting, ({ tokens }) => tokens) - sum(plan.batch, ({ tokens }) => tokens);
+    return { ...outcome, nudged, waitingTokens, changedAt: Math.min(changedAt, repairedAt ?? Infinity) };
   }
 
   private report({ id: sessionId }: Visit, error: unknown): undefined {
@@ -119,12 +124,14 @@ async function applyBatch({ ledger }: Visit, { edits, plan }: Review): Promise<P
     }
     if (slice.isOver) await slice.next();
   }
+  const notes = new Map(ledger.state.orders.map(({ handle, summary }) => [handle, summary]));
   return applied.map(({ call, change: { by, reason }, tokens }) => ({
     handle: ledger.handleOf(call),
     label: call.facts.label,
     tokens: Math.round(tokens),
     by,
     reason,
+    notes: notes.get(ledger.handleOf(call)),
   }));
 }
 

@@ -12,9 +12,8 @@ import { nameResult, type NamedResult, type Skip } from "./handles.ts";
 export interface Receipt {
   /** These go with the next request. */
   readonly now: readonly NamedResult[];
-  /** These wait for a later prune, for the reason in `whyLater`. */
+  /** These wait for a later prune. */
   readonly later: readonly NamedResult[];
-  readonly whyLater: string;
   readonly skipped: readonly Skip[];
   /** What the next request costs more, in uncached input tokens and in dollars. Negative if it costs less. */
   readonly rewrite: { readonly tokens: number; readonly dollars: number };
@@ -83,7 +82,6 @@ export class OrderForm {
     return {
       now: accepted.filter((candidate) => batch.has(candidate)).map(name),
       later: accepted.filter((candidate) => !batch.has(candidate)).map(name),
-      whyLater: batch.size === 0 ? plan.reason : "removing them now would not pay",
       skipped: this.skipped,
       rewrite: { tokens: Math.round(plan.rewriteCost), dollars: inDollars(plan.rewriteCost, model, tokens) },
     };

@@ -2,6 +2,7 @@
 import { LRUCache } from "lru-cache";
 import { OPEN_SESSIONS } from "../limits.ts";
 import type { StrategyOutcome, Task, Tasks } from "../pool/protocol.ts";
+import { findMatches } from "../steering/find-matches.ts";
 import { messageOf } from "../support/errors.ts";
 import { deepFreeze } from "./freeze.ts";
 import { Mirror } from "./mirror.ts";
@@ -21,6 +22,9 @@ export default async function handle(task: Task): Promise<Tasks[keyof Tasks]["ou
       return mirror(task);
     case "propose":
       return propose(task);
+    case "search":
+      Atomics.store(task.progress, 0, 1);
+      return findMatches(task.input);
   }
 }
 

@@ -1,0 +1,53 @@
+/** Plain-text layout that fits a transcript in a terminal of 80 columns. */
+import { printable, tokenCount, type NamedResult } from "../../kernel/index.ts";
+
+export const WIDTH = 70;
+
+/** Aligns the cells in columns: to the right where `alignment` has an `r`, and otherwise to the left. */
+export function table(rows: readonly (readonly string[])[], alignment = ""): string[] {
+  const widths: number[] = [];
+  for (const row of rows)
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
+  const pad = (cell: string, column: number): string =>
+    alignment[column] === "r" ? cell.padStart(widths[column]!) : cell.padEnd(widths[column]!);
+  return rows.map((row) => row.map(pad).join("  ").trimEnd());
+}
+
+export function bar(share: number, width: number): string {
+  const filled = Math.round(Math.min(1, Math.max(0, share)) * width);
+  return "█".repeat(filled) + "░".repeat(width - filled);
+}
+
+/** Anyone's text as one line of at most `width` characters. */
+export function clip(text: string, width: number): string {
+  const line = printable(text);
+  return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
+}
+
+/** Handle, size, call and, where there is one, the reason. */
+export function resultTable(
+  results: readonly (NamedResult & { reason?: string })[],
+  width = WIDTH,
+): string[] {
+  const room = width - "#1234  12.3K    ".length;
+  const labelWidth = Math.ceil(room / 2);
+  const rows = results.map(({ handle, tokens, label, reason }) => [
+    `#${handle}`,
+    tokenCount(tokens),
+    ...(reason ? [clip(label, labelWidth), reason] : [clip(label, room)]),
+  ]);
+  return table(rows, "rr").map((line) => clip(line, width));
+}
+
+/** Paragraphs of lines, without the empty ones. */
+export function paragraphs(...blocks: readonly (readonly string[])[]): string {
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+/** Keeps the line breaks of a text that may quote anyone, and nothing else that a terminal obeys. */
+export function printableLines(text: string): string {
+  return text.split("\n").map(printable).join("\n");
+}

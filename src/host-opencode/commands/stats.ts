@@ -1,0 +1,42 @@
+import { count, tokenCount, type StatsReport, type Totals } from "../../kernel/index.ts";
+import { clip, paragraphs, table } from "./layout.ts";
+import { percent, savingsOf } from "./wording.ts";
+
+const NAME_WIDTH = 30;
+
+export function describeStats({ session, allTime, sessions }: StatsReport): string {
+  const row = (name: string, figure: (totals: Totals) => string | number): string[] => [
+    name,
+    ...[session, allTime].map((totals) => figure(totals).toLocaleString("en")),
+  ];
+  const strategies = Object.entries({ ...session.savedBy, ...allTime.savedBy })
+    .sort(([, a], [, b]) => b - a)
+    .map(([name]) => row(`  ${clip(name, NAME_WIDTH)}`, ({ savedBy }) => tokenCount(savedBy[name] ?? 0)));
+  const rows = [
+    ["Savings (estimates)", "This session", "All time"],
+    [],
+    row("Money saved", (totals) => savingsOf(totals).dollars),
+    row("Share of the input bill", (totals) => savingsOf(totals).bill),
+    row("Tokens saved", (totals) => savingsOf(totals).tokens),
+    ...strategies,
+    row("  own prompt and markers", (totals) => tokenCount(-overheadOf(totals))),
+    [],
+    row("Cache hit rate", ({ reportedCached, reportedTokens }) => percent(reportedCached, reportedTokens)),
+    row("Requests", ({ requests }) => requests),
+    row("Prunes", ({ prunes }) => prunes),
+    row("Results pruned", ({ prunedCalls }) => prunedCalls),
+    row("Results shortened", ({ shortenedCalls }) => shortenedCalls),
+    row("Recalls", ({ recalls }) => recalls),
+  ];
+  return paragraphs(table(rows, "lrr"), [
+    "Savings are summed over all requests, net of cache rewrites.",
+    `All time covers ${count(sessions, "session")}.`,
+  ]);
+}
+
+/** What the strategies took out, less what that saved in the end. */
+function overheadOf({ savedBy, baseline, actual }: Totals): number {
+  return (
+    Object.values(savedBy).reduce((total, tokens) => total + tokens, 0) - (baseline.tokens - actual.tokens)
+  );
+}

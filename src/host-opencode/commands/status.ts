@@ -1,0 +1,33 @@
+import type { StatusReport } from "../../kernel/index.ts";
+import { minutes } from "./wording.ts";
+
+const MODES = {
+  automatic: "Pruning is active.",
+  manual: "Manual mode: nothing is pruned or suggested until you ask.",
+  broken: "Pruning is paused until the config is mended.",
+};
+
+const STRATEGY_STATES = { on: "Strategies", off: "Switched off", failed: "Stopped after failures" };
+
+export function describeStatus({ mode, modelId, rules, strategies, problems }: StatusReport): string[] {
+  const strategyLines = Object.entries(STRATEGY_STATES).flatMap(([state, title]) => {
+    const names = strategies.filter((each) => each.state === state).map(({ name }) => name);
+    return names.length > 0 ? `${title}: ${names.join(", ")}` : [];
+  });
+  return [MODES[mode], ...problems, ...(modelId ? describeRules(rules) : []), ...strategyLines];
+}
+
+function describeRules(rules: StatusReport["rules"]): string[] {
+  if (!rules.enabled) return ["Cache rules: this model has no cache"];
+  const multiple = (price: number): string => `${Number(price.toFixed(3))}×`;
+  const terms = `lasts ${minutes(rules.lifetimeMs)}, reads cost ${multiple(rules.readPrice)}, writes ${multiple(rules.writePrice)}`;
+  return [
+    `Cache rules (${rules.family}): ${terms}`,
+    ...(rules.family === "unknown"
+      ? ['These are cautious defaults. "cache" in dcp.jsonc overrides them.']
+      : []),
+    ...(rules.reasoning === "bound"
+      ? ["An edit costs this model its reasoning, so prunes wait for a turn's end."]
+      : []),
+  ];
+}

@@ -1,0 +1,46 @@
+import { count, tokenCount, type Config, type PrunedCall, type PruneNotice } from "../../kernel/index.ts";
+import { clip, resultTable, WIDTH } from "../commands/layout.ts";
+import { amountOf } from "../commands/wording.ts";
+
+export interface Shortenings {
+  readonly results: number;
+  readonly tokens: number;
+}
+
+/** A toast is small and soon gone. */
+const ROOM = {
+  toast: { width: 54, rows: 5, noteLength: 160 },
+  chat: { width: WIDTH, rows: 12, noteLength: 2000 },
+};
+
+export function describePrune(
+  batch: PruneNotice | undefined,
+  shortenings: Shortenings | undefined,
+  config: Config,
+): string {
+  const lines = batch ? describeBatch(batch, config) : [];
+  if (shortenings) {
+    const { results, tokens } = shortenings;
+    lines.push(`DCP shortened ${count(results, "new result")} by ${tokenCount(tokens)} tokens`);
+  }
+  return lines.join("\n");
+}
+
+function describeBatch({ pruned, reason }: PruneNotice, config: Config): string[] {
+  const { width, rows, noteLength } = ROOM[config.pruneNotificationType];
+  const largest = pruned.toSorted((a, b) => b.tokens - a.tokens);
+  const shown = largest.slice(0, rows).sort((a, b) => a.handle - b.handle);
+  const hidden = pruned.length - shown.length;
+  const details = [
+    clip(`Why now: ${reason}`, 2 * width),
+    ...resultTable(shown, width),
+    ...(hidden > 0 ? [`… and ${hidden} more, which /dcp list shows`] : []),
+  ];
+  const noteOn = ({ handle, notes }: PrunedCall): string[] =>
+    notes ? [`Notes on #${handle}: ${clip(notes, noteLength)}`] : [];
+  return [
+    `DCP pruned ${amountOf(pruned)}`,
+    ...(config.pruneNotification === "detailed" ? details : []),
+    ...(config.tools.extract.showDistillation ? largest.flatMap(noteOn).slice(0, rows) : []),
+  ];
+}

@@ -1,0 +1,53 @@
+import { LRUCache } from "lru-cache";
+import { messageOf, tokenCount, type Gauge } from "../../kernel/index.ts";
+import { printableLines, table } from "../commands/layout.ts";
+import { percent, savingsOf } from "../commands/wording.ts";
+import { MAX_SESSIONS } from "../host-calls.ts";
+import type { FeaturesContext } from "../port.ts";
+import type { PanelMessage } from "./messages.ts";
+
+/** The server's half of the sidebar. It sends finished text, so that the terminal needs no kernel. */
+export class PanelFeed {
+  readonly #watched = new LRUCache<string, true>({ max: MAX_SESSIONS });
+
+  constructor(private readonly context: FeaturesContext) {}
+
+  watch(sessionId: string): Promise<void> {
+    this.#watched.set(sessionId, true);
+    return this.refresh(sessionId);
+  }
+
+  /** Loads the whole history, so it does nothing for a session that no panel has shown. Never rejects. */
+  async refresh(sessionId: string): Promise<void> {
+    if (!this.#watched.has(sessionId)) return;
+    const { host, kernel } = this.context;
+    try {
+      this.show(sessionId, await kernel().reports.gauge(await host.loadConversation(sessionId)));
+    } catch (error) {
+      this.#send({ type: "panel", sessionId, text: printableLines(messageOf(error)) });
+    }
+  }
+
+  show(sessionId: string, gauge: Gauge): void {
+    const { cache } = gauge;
+    const later =
+      cache.state === "warm" ? { afterMs: cache.forMs, text: panelText(gauge, "cold") } : undefined;
+    this.#send({ type: "panel", sessionId, text: panelText(gauge, cache.state), later });
+  }
+
+  #send(message: PanelMessage): void {
+    this.context.host.sendToTerminal(message);
+  }
+}
+
+function panelText({ tokens, inputLimit, totals, waitingTokens, isManual }: Gauge, cache: string): string {
+  const saved = savingsOf(totals);
+  const ofLimit = inputLimit ? `of ${tokenCount(inputLimit)} (${percent(tokens, inputLimit)})` : "tokens";
+  return table([
+    ["Context", `${tokenCount(tokens)} ${ofLimit}`],
+    ["Saved", `${saved.tokens} tokens${totals.baseline.dollars > 0 ? `, ${saved.dollars}` : ""}`],
+    ["Cache", cache],
+    ["Waiting", `${tokenCount(waitingTokens)} tokens`],
+    ...(isManual ? [["Mode", "manual"]] : []),
+  ]).join("\n");
+}

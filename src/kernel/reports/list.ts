@@ -1,0 +1,46 @@
+import { tokensSavedBy } from "../edits/edit.ts";
+import type { TrackedCall } from "../history/tracked.ts";
+import type { PrunedCall } from "../host.ts";
+import type { Waiting } from "../request/candidates.ts";
+import type { Review } from "../request/review.ts";
+import type { Visit } from "../request/visit.ts";
+import { nameResult } from "../steering/handles.ts";
+import { isComingBack } from "../steering/pins.ts";
+
+/** The session's edits, oldest call first, each with the tokens that it saves. */
+export interface ListReport {
+  readonly pruned: readonly PrunedCall[];
+  /** Pruned, and since restored or protected. */
+  readonly comingBack: readonly PrunedCall[];
+  /** These go with the next request. */
+  readonly next: readonly PrunedCall[];
+  readonly waiting: readonly PrunedCall[];
+  /** Why `next` goes now or, if it is empty, why everything waits. */
+  readonly reason: string;
+  readonly pinned: readonly number[];
+}
+
+export function listReport(visit: Visit, { waiting, plan, scale }: Review): ListReport {
+  const { history, ledger } = visit;
+  const applied = (call: TrackedCall): PrunedCall => {
+    const edit = ledger.editOf(call)!;
+    const { by, reason } = edit.changes.reduce((a, b) => (b.saved > a.saved ? b : a));
+    return { ...nameResult(visit, call, tokensSavedBy(edit) * scale), by, reason };
+  };
+  const planned = ({ call, tokens, change: { by, reason } }: Waiting): PrunedCall => ({
+    ...nameResult(visit, call, tokens),
+    by,
+    reason,
+  });
+
+  const edited = history.calls.filter((call) => ledger.editOf(call)?.changes.length);
+  const batch = new Set(plan.batch);
+  return {
+    pruned: edited.filter((call) => !isComingBack(visit, call)).map(applied),
+    comingBack: edited.filter((call) => isComingBack(visit, call)).map(applied),
+    next: plan.batch.map(planned),
+    waiting: waiting.filter((candidate) => !batch.has(candidate)).map(planned),
+    reason: plan.reason,
+    pinned: [...ledger.state.pins],
+  };
+}
