@@ -32,9 +32,10 @@ export function examine(subject: Subject, seasoned: View, restarted: View): Meas
     for (const measured of answer) expectNoGrowth(measured, seasoned.mirror);
     return answer;
   } catch (error) {
-    const isMutation = error instanceof TypeError && FROZEN.test(error.message);
+    const thrown = (error as Error).cause ?? error;
+    const isMutation = thrown instanceof TypeError && FROZEN.test(thrown.message);
     const cause = `${isMutation ? "it changes its input: " : ""}${messageOf(error)}`;
-    throw new StrategyFault(`The strategy "${subject.strategy.name}" failed: ${cause}`, { cause: error });
+    throw new StrategyFault(`The strategy "${subject.strategy.name}" failed: ${cause}`, { cause: thrown });
   }
 }
 

@@ -1,62 +1,103 @@
+import { fileURLToPath } from "node:url";
 import type { LoadedConfig } from "../config/loaded-config.ts";
-import { keyName, nearestName } from "../config/wording.ts";
+import { quote } from "../config/wording.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { LoadedStrategy, RunnableStrategy } from "../pool/protocol.ts";
-import { messageOf } from "../support/errors.ts";
-
-/** An import may have to compile TypeScript first. */
-const IMPORT_TIMEOUTS = 3;
+import { discover, type Absentee, type StrategyModule } from "./discover.ts";
+import { Importer } from "./importer.ts";
+import { optionMistakes, straySections } from "./sections.ts";
 
 export interface InstalledStrategy extends RunnableStrategy {
+  /** The file of its module. */
+  readonly path: string;
   readonly description: string;
   readonly enabled: boolean;
 }
 
 export interface StrategyList {
   readonly strategies: readonly InstalledStrategy[];
-  /** One message per strategy that cannot run. The others can. */
+  /** One message per mistake that stops a strategy. The others run. */
   readonly problems: readonly string[];
   /** Mistakes that may have cost a protection. Like any config error, they stop new pruning. */
   readonly errors: readonly string[];
 }
 
-/** Imports each strategy in the pool and checks its options there. Never rejects. */
-export async function loadStrategies(
+type Found = StrategyModule & LoadedStrategy;
+
+/** The strategies of one config: the built-in ones, and those that the user has added. */
+export class StrategyLoader {
+  private readonly builtIn: readonly StrategyModule[];
+  private readonly importer: Importer;
+
+  constructor(
+    addresses: readonly string[],
+    private readonly loaded: LoadedConfig,
+    pool: Pool,
+  ) {
+    this.builtIn = addresses.map((address) => ({
+      address,
+      path: fileURLToPath(address),
+      specifier: address,
+      isBuiltIn: true,
+    }));
+    this.importer = new Importer(loaded.config, pool);
+  }
+
+  /** Looks at the files each time, and imports only what is new or changed. Never rejects. */
+  async current(): Promise<StrategyList> {
+    const { loaded } = this;
+    const found = new Map<string, Found>();
+    const absentees: Absentee[] = [];
+    const added = discover(loaded).filter(
+      (each) => !this.builtIn.some(({ path }) => "path" in each && each.path === path),
+    );
+    for (const module of [...this.builtIn, ...added]) {
+      const outcome = "problem" in module ? module : await this.load(module, found);
+      if ("problem" in outcome) absentees.push(outcome);
+      else found.set(outcome.name, outcome);
+    }
+
+    const mistakes = [
+      ...absentees.map(({ problem }) => ({ message: problem, isGrave: false })),
+      ...[...found.values()].flatMap((each) => optionMistakes(each, each.isBuiltIn, loaded)),
+      ...straySections([...found.keys()], absentees, loaded),
+    ];
+    return {
+      strategies: [...found.values()].map((each) => install(each, loaded)),
+      problems: mistakes.filter(({ isGrave }) => !isGrave).map(({ message }) => message),
+      errors: mistakes.filter(({ isGrave }) => isGrave).map(({ message }) => message),
+    };
+  }
+
+  private async load(module: StrategyModule, earlier: ReadonlyMap<string, Found>): Promise<Found | Absentee> {
+    const answer = await this.importer.load(module);
+    const absent = (cause: string): Absentee => ({
+      specifier: module.specifier,
+      problem: `The strategy in ${module.path} is not loaded: ${cause}.`,
+    });
+    if ("problem" in answer) return absent(answer.problem);
+    const rival = earlier.get(answer.name);
+    if (!rival) return { ...module, ...answer };
+    return absent(
+      rival.isBuiltIn
+        ? `a built-in is named ${quote(answer.name)} too. Rename it`
+        : `${rival.path} is named ${quote(answer.name)} too. Rename or remove one of them`,
+    );
+  }
+}
+
+function install(found: Found, { config }: LoadedConfig): InstalledStrategy {
+  const { name, description, address, path, options, optionProblems, enabledByDefault, follows } = found;
+  const byDefault =
+    enabledByDefault && (follows === undefined || config.strategies[follows]?.enabled !== false);
+  const enabled = optionProblems.length === 0 && (config.strategies[name]?.enabled ?? byDefault);
+  return { name, description, address, path, options, enabled };
+}
+
+export function loadStrategies(
   builtIn: readonly string[],
   loaded: LoadedConfig,
   pool: Pool,
 ): Promise<StrategyList> {
-  const { strategies: sections, workers } = loaded.config;
-  const found = new Map<string, LoadedStrategy & { address: string }>();
-  const problems: string[] = [];
-  for (const address of builtIn) {
-    const answer = await pool
-      .run("load", { address, sections }, { timeoutMs: workers.strategyTimeoutMs * IMPORT_TIMEOUTS })
-      .catch((error: unknown) => ({ problem: messageOf(error) }));
-    if ("problem" in answer) problems.push(`The strategy at ${address} cannot be loaded: ${answer.problem}`);
-    else if (found.has(answer.name)) problems.push(`Two strategies are named "${answer.name}": ${address}`);
-    else found.set(answer.name, { ...answer, address });
-  }
-
-  const strategies = [...found.values()].map(({ name, optionProblems, follows, ...strategy }) => {
-    for (const { path, message } of optionProblems) {
-      const key = ["strategies", name, ...path];
-      problems.push(`${loaded.originOf(key)}: ${keyName(key)}: ${message}`);
-    }
-    const byDefault = strategy.enabledByDefault && (!follows || sections[follows]?.enabled !== false);
-    const enabled = optionProblems.length === 0 && (sections[name]?.enabled ?? byDefault);
-    return { ...strategy, name, enabled };
-  });
-
-  const errors: string[] = [];
-  for (const [name, section] of Object.entries(sections)) {
-    if (found.has(name)) continue;
-    const key = ["strategies", name];
-    const nearest = nearestName(name, [...found.keys()]);
-    const mayProtect = section.protectedTools.length > 0 || section.enabled === false;
-    (mayProtect ? errors : problems).push(
-      `${loaded.originOf(key)}: ${keyName(key)}: no such strategy. Did you mean "${nearest}"?`,
-    );
-  }
-  return { strategies, problems, errors };
+  return new StrategyLoader(builtIn, loaded, pool).current();
 }

@@ -1,24 +1,17 @@
 import { Ajv2020, type ErrorObject } from "ajv/dist/2020.js";
 import type { Fault } from "../config/validate.ts";
-import { isSection, type Section } from "../config/values.ts";
-import { nearestName, quote } from "../config/wording.ts";
+import { isSection, valueAt, type KeyPath, type Section } from "../config/values.ts";
+import { keyName, nearestName, quote } from "../config/wording.ts";
 import type { JsonSchema } from "../strategy-api.ts";
 import { messageOf } from "../support/errors.ts";
+import { COMMON_KEYS, meantCommonKey } from "./common-keys.ts";
 import { expectedBy } from "./schema-wording.ts";
-
-/** The kernel reads these keys of a strategy's section itself. */
-export const COMMON_KEYS = ["enabled", "protectedTools"];
-
-export interface OptionFault extends Fault {
-  /** For an unknown key, the real one that is nearest to it. */
-  readonly meant?: string | undefined;
-}
 
 export interface CheckedOptions {
   /** With defaults filled in. */
   readonly options: Section;
   /** Their paths start inside the strategy's section. */
-  readonly faults: readonly OptionFault[];
+  readonly faults: readonly Fault[];
 }
 
 const ajv = new Ajv2020({
@@ -37,28 +30,41 @@ const ajv = new Ajv2020({
 export function checkOptions(schema: JsonSchema, section: Readonly<Section> = {}): CheckedOptions {
   const options = structuredClone<Section>(section);
   for (const key of COMMON_KEYS) delete options[key];
-  const closed = { additionalProperties: false, ...schema };
+  // Even a schema that takes any key must not swallow a misspelt protection.
+  const slips = Object.keys(options).flatMap((key) => {
+    const meant = valueAt(schema, ["properties", key]) === undefined && meantCommonKey(key);
+    return meant ? [{ key, meant }] : [];
+  });
+  for (const { key } of slips) delete options[key];
+  const faults = [
+    ...slips.map(({ key, meant }) => unknownKey([key], meant)),
+    ...validate({ additionalProperties: false, ...schema }, options).map(explain),
+  ];
+  // A value can break several rules, and one message for it is enough.
+  return { options, faults: [...new Map(faults.map((fault) => [keyName(fault.path), fault])).values()] };
+}
+
+/** Fills the defaults into `options`. */
+function validate(schema: JsonSchema, options: Section): ErrorObject[] {
   try {
-    const validate = ajv.compile(closed);
-    validate(options);
-    const errors = (validate.errors ?? []).filter(({ schemaPath }) => !/\/(any|one)Of\//.test(schemaPath));
-    return { options, faults: errors.map(explain) };
+    const check = ajv.compile(schema);
+    check(options);
+    // Why each alternative failed says less than that all did.
+    return (check.errors ?? []).filter(({ schemaPath }) => !/\/(any|one)Of\//.test(schemaPath));
   } catch (error) {
     throw new Error(`its optionsSchema is not a valid JSON Schema: ${messageOf(error)}`, { cause: error });
   } finally {
-    ajv.removeSchema(closed);
+    ajv.removeSchema(schema);
   }
 }
 
-function explain(error: ErrorObject): OptionFault {
+function explain(error: ErrorObject): Fault {
   const { keyword, instancePath, params, data, parentSchema = {} } = error;
   const path = instancePath.split("/").slice(1).map(toKey);
   const properties = isSection(parentSchema.properties) ? parentSchema.properties : {};
   if (keyword === "additionalProperties") {
     const key = String(params.additionalProperty);
-    const meant = nearestName(key, [...Object.keys(properties), ...(path.length === 0 ? COMMON_KEYS : [])]);
-    const advice = meant === undefined ? "" : `; did you mean ${quote(meant)}?`;
-    return { path: [...path, key], problem: `unknown key${advice}`, meant };
+    return unknownKey([...path, key], nearestName(key, Object.keys(properties)));
   }
   if (keyword === "required") {
     const key = String(params.missingProperty);
@@ -67,6 +73,10 @@ function explain(error: ErrorObject): OptionFault {
   const expected = expectedBy(parentSchema, keyword);
   const rule = expected === undefined ? error.message : `expected ${expected}`;
   return { path, problem: `${rule}, found ${quote(data)}` };
+}
+
+function unknownKey(path: KeyPath, meant: string | undefined): Fault {
+  return { path, problem: `unknown key; ${meant ? `did you mean ${quote(meant)}?` : "remove it"}` };
 }
 
 /** One step of a JSON Pointer. */

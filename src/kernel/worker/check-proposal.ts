@@ -1,12 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
+import { keyName } from "../config/wording.ts";
 import type { LineRange, Place, Proposal, ToolCall } from "../strategy-api.ts";
+import { plainLine } from "./plain-text.ts";
 
 const MAX_NOTE_CHARACTERS = 300;
 
 const index = z.int().nonnegative();
 const range = z.object({ start: index, end: index });
-const note = z.string().trim().min(1).max(MAX_NOTE_CHARACTERS);
+const note = z.string().max(MAX_NOTE_CHARACTERS).overwrite(plainLine).min(1);
 const base = z.object({ call: z.string(), reason: note });
 const prune = base.extend({ supersededBy: z.string().optional(), overdue: z.number().optional() });
 const place = z.union([
@@ -36,7 +38,7 @@ export function checkProposal(value: unknown, findCall: FindCall): Proposal {
   const parsed = proposalSchema.safeParse(value);
   if (!parsed.success) {
     const { path, message } = parsed.error.issues[0]!;
-    throw new Error(`${["proposal", ...path].join(".")}: ${message}`);
+    throw new Error(`${keyName(["proposal", ...path])}: ${message}`);
   }
   const proposal = parsed.data;
   const call = existing(proposal.call, findCall);
@@ -53,11 +55,16 @@ export function checkProposal(value: unknown, findCall: FindCall): Proposal {
     }
     for (const { line, text } of proposal.trims ?? []) {
       expectLines({ start: line, end: line + 1 }, call);
-      const isPart = stripVTControlCharacters(call.lines[line]!).includes(text);
-      expect(isPart, `the trim of line ${line} is not a part of that line`);
+      expect(dropsOnlyNoise(call.lines[line]!, text), `the trim of line ${line} changes more than its noise`);
     }
   }
   return proposal;
+}
+
+/** A trim leaves no mark on its line, so it may drop only what a terminal would not show in the end. */
+function dropsOnlyNoise(line: string, text: string): boolean {
+  const plain = stripVTControlCharacters(line);
+  return plain.includes(text) && `\r${plain.trimEnd()}`.endsWith(`\r${text.trimEnd()}`);
 }
 
 function expect(condition: boolean, problem: string): asserts condition {

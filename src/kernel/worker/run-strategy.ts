@@ -3,14 +3,17 @@ import type { Proposal, Snapshot, Strategy, ToolCall } from "../strategy-api.ts"
 import { checkProposal } from "./check-proposal.ts";
 import { measure } from "./measure.ts";
 import type { Mirror } from "./mirror.ts";
+import { describeThrow } from "./plain-text.ts";
 
 /** Far more than any history could need; it bounds what a runaway strategy sends to the host thread. */
 const MAX_PROPOSALS_PER_CALL = 4;
 
+const NO_TIMERS = { setTimeout: refuseTimer, setInterval: refuseTimer, setImmediate: refuseTimer };
+
 /** A waiting proposal comes again with every request, and is checked and measured only when it changes. */
 const latest = new WeakMap<ToolCall, Map<string, { readonly json: string; readonly measured: Measured }>>();
 
-/** Throws what the strategy throws, or an error that says what is wrong with its answer. */
+/** Throws an error that says what the strategy threw, or what is wrong with its answer. */
 export function runStrategy(
   strategy: Strategy,
   options: Record<string, unknown>,
@@ -18,7 +21,7 @@ export function runStrategy(
   mirror: Mirror,
 ): Measured[] {
   const most = snapshot.calls.length * MAX_PROPOSALS_PER_CALL;
-  const answer: unknown = strategy.propose(snapshot, options);
+  const answer: unknown = propose(strategy, snapshot, options);
   if (answer instanceof Promise) {
     // Left alone, its rejection would end the worker.
     answer.catch(() => undefined);
@@ -27,6 +30,23 @@ export function runStrategy(
   if (!Array.isArray(answer)) throw new Error("propose must return a list of proposals");
   if (answer.length > most) throw new Error(`more than ${MAX_PROPOSALS_PER_CALL} proposals per call`);
   return Array.from(answer, (value) => checkAndMeasure(value, strategy.name, mirror));
+}
+
+/** A timer would fire during another strategy's turn, where nobody could tell whose fault it was. */
+function propose(strategy: Strategy, snapshot: Snapshot, options: Record<string, unknown>): unknown {
+  const timers = { setTimeout, setInterval, setImmediate };
+  Object.assign(globalThis, NO_TIMERS);
+  try {
+    return strategy.propose(snapshot, options);
+  } catch (error) {
+    throw new Error(describeThrow(error), { cause: error });
+  } finally {
+    Object.assign(globalThis, timers);
+  }
+}
+
+function refuseTimer(): never {
+  throw new Error("propose must not start a timer");
 }
 
 function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Measured {

@@ -1,41 +1,34 @@
+import { fileURLToPath } from "node:url";
 import * as z from "zod";
+import { isSection, valueAt, type Section } from "../config/values.ts";
+import { keyName, quote } from "../config/wording.ts";
+import { checkOptions } from "../loading/options.ts";
+import { isStrategyName, NAME_RULE } from "../loading/strategy-name.ts";
 import type { LoadedStrategy, LoadTask } from "../pool/protocol.ts";
 import type { Strategy } from "../strategy-api.ts";
+import { describeThrow, plainLine } from "./plain-text.ts";
 
 const API_VERSION = 1;
 
+// An `error` completes the sentence "expected ...".
 const strategySchema = z.object({
-  name: z.string().regex(/^[A-Za-z][\w-]{0,59}$/),
-  description: z.string(),
-  optionsSchema: z.looseObject({ type: z.literal("object") }),
-  enabledByDefault: z.boolean().optional(),
-  follows: z.string().optional(),
-  propose: z.function(),
+  name: z.string({ error: NAME_RULE }).refine(isStrategyName, { error: NAME_RULE }),
+  description: z.string({ error: "a sentence" }),
+  optionsSchema: z.looseObject(
+    { type: z.literal("object", { error: '"object"' }) },
+    { error: 'a JSON Schema, at least { type: "object" }' },
+  ),
+  enabledByDefault: z.boolean({ error: "true or false" }).optional(),
+  follows: z.string({ error: "another strategy's name" }).optional(),
+  propose: z.custom<Strategy["propose"]>((value) => typeof value === "function", { error: "a function" }),
 });
 
 const imported = new Map<string, Promise<Strategy>>();
 
-/** Rejects with an error that names the cause. */
+/** Rejects with an error that names the cause and the cure. */
 export function importStrategy(address: string): Promise<Strategy> {
   if (!imported.has(address)) imported.set(address, importDefault(address).then(checkStrategy));
   return imported.get(address)!;
-}
-
-async function importDefault(address: string): Promise<unknown> {
-  if (process.versions.bun || !/\.[cm]?ts$/.test(address)) {
-    return ((await import(address)) as { default?: unknown }).default;
-  }
-  const { createJiti } = await import("jiti");
-  return createJiti(import.meta.url).import(address, { default: true });
-}
-
-export function checkStrategy(value: unknown): Strategy {
-  const parsed = strategySchema.safeParse(value);
-  if (!parsed.success)
-    throw new Error(`its default export is not a strategy: ${z.prettifyError(parsed.error)}`);
-  const strategy = value as Strategy;
-  if (strategy.apiVersion !== API_VERSION) throw new Error(`it must declare apiVersion: ${API_VERSION}`);
-  return strategy;
 }
 
 export async function loadStrategy({ address, sections }: LoadTask): Promise<LoadedStrategy> {
@@ -46,18 +39,67 @@ export async function loadStrategy({ address, sections }: LoadTask): Promise<Loa
     enabledByDefault = true,
     follows,
   } = await importStrategy(address);
-  const own = Object.entries(sections[name] ?? {}).filter(
-    ([key]) => !["enabled", "protectedTools"].includes(key),
+  const section = sections[name] ?? {};
+  const { options, faults } = checkOptions(optionsSchema, section);
+  // A strategy that is off needs none of its required options.
+  const matters =
+    (section.enabled ?? enabledByDefault)
+      ? faults
+      : faults.filter(({ path }) => valueAt(section, path) !== undefined);
+  const optionProblems = matters.map(({ path, problem }) => ({
+    path: path.map(String),
+    message: plainLine(`${keyName(["strategies", name, ...path])}: ${problem}`),
+  }));
+  return { name, description: plainLine(description), enabledByDefault, follows, options, optionProblems };
+}
+
+/** A copy that the module cannot change afterwards. Throws for anything that is not a strategy. */
+export function checkStrategy(value: unknown): Strategy {
+  if (!isSection(value) || !("apiVersion" in value || "propose" in value)) {
+    throw new Error(
+      "its default export is no strategy. Write: export default { apiVersion, name, description, optionsSchema, propose }",
+    );
+  }
+  checkVersion(value);
+  const { data, error } = strategySchema.safeParse(value);
+  if (data) return { ...data, apiVersion: API_VERSION, propose: data.propose.bind(value) };
+  const problems = error.issues.map(
+    ({ path, message }) => `${keyName(path)}: expected ${message}, found ${quote(valueAt(value, path))}`,
   );
-  const schema = z.fromJSONSchema({ additionalProperties: false, ...optionsSchema });
-  const parsed = schema.safeParse(Object.fromEntries(own));
-  return {
-    name,
-    description,
-    enabledByDefault,
-    follows,
-    options: (parsed.data ?? {}) as Record<string, unknown>,
-    optionProblems:
-      parsed.error?.issues.map(({ path, message }) => ({ path: path.map(String), message })) ?? [],
-  };
+  throw new Error(`in its default export, ${plainLine(problems.join("; "))}`);
+}
+
+function checkVersion({ apiVersion }: Section): void {
+  if (apiVersion === API_VERSION) return;
+  throw new Error(
+    typeof apiVersion === "number" && apiVersion > API_VERSION
+      ? `it needs apiVersion ${apiVersion}, and this dcp-kernel has ${API_VERSION}. Update dcp-kernel, or use an older release of the strategy`
+      : `its default export must declare apiVersion: ${API_VERSION}`,
+  );
+}
+
+async function importDefault(address: string): Promise<unknown> {
+  const module = await importModule(address).catch((error: unknown) => {
+    // The next try may find a dependency that has been installed since.
+    imported.delete(address);
+    throw new Error(`its import failed: ${describeThrow(error)}. Mend or reinstall it`, { cause: error });
+  });
+  // CommonJS exports the strategy itself, or, when compiled from a module, under a `default` of its own.
+  const outer = "apiVersion" in module ? module : module.default;
+  return valueAt(outer, ["default"]) ?? outer;
+}
+
+/** Bun imports any module. Node needs help with TypeScript, and with `import` in a CommonJS package. */
+async function importModule(address: string): Promise<Section> {
+  if (process.versions.bun)
+    return (await import(fileURLToPath(address) + new URL(address).search)) as Section;
+  const path = fileURLToPath(address);
+  try {
+    if (!path.endsWith("ts")) return (await import(address)) as Section;
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+  }
+  const { createJiti } = await import("jiti");
+  const isVersioned = new URL(address).search !== "";
+  return createJiti(import.meta.url, { interopDefault: false, moduleCache: !isVersioned }).import(path);
 }
