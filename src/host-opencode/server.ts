@@ -2,18 +2,17 @@
 import type { Hooks, PluginInput } from "./v1/api.ts";
 import type { Context } from "./v2/api.ts";
 
-export default {
-  id: "dcp-kernel",
+async function server(input: PluginInput, options?: unknown): Promise<Hooks> {
+  const { createHooks } = await import("./v1/hooks.ts");
+  return createHooks(input, options);
+}
 
-  async server(input: PluginInput, options?: unknown): Promise<Hooks> {
-    const { createHooks } = await import("./v1/hooks.ts");
-    return createHooks(input, options);
-  },
+async function setup(context: Partial<Context>): Promise<(() => Promise<void>) | undefined> {
+  // OpenCode 1 may call this as well, with a context that has no sessions.
+  if (!context.session?.hook) return undefined;
+  const { registerHooks } = await import("./v2/hooks.ts");
+  return registerHooks(context as Context);
+}
 
-  async setup(context: Partial<Context>): Promise<(() => Promise<void>) | undefined> {
-    // OpenCode 1 may call this as well, with a context that has no sessions.
-    if (!context.session?.hook) return undefined;
-    const { registerHooks } = await import("./v2/hooks.ts");
-    return registerHooks(context as Context);
-  },
-};
+// Not written as methods: inside `export default`, tsc leaves the `.ts` of an `import()` as it is.
+export default { id: "dcp-kernel", server, setup };
