@@ -1,4 +1,3 @@
-import type { GaugedRequest } from "../kernel/index.ts";
 import { createCommand } from "./commands/dcp.ts";
 import { Notifications } from "./notifications/notifications.ts";
 import type { Features, FeaturesContext } from "./port.ts";
@@ -27,7 +26,7 @@ export function createFeatures(context: FeaturesContext): Features {
 
     notify: (notice) => void notifications.receive(notice),
 
-    onRequest({ sessionId }, { gauge }: GaugedRequest) {
+    onRequest({ sessionId }, { gauge }) {
       if (gauge) panel.show(sessionId, gauge);
     },
 

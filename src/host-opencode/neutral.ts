@@ -1,6 +1,5 @@
 /** Conversions that are the same on both OpenCode lines. */
-import type { Message, Outgoing, Prices, Rewrite, Usage } from "../kernel/index.ts";
-import type { OutputCap } from "./port.ts";
+import type { Message, Outgoing, Prices, Rewrite, Usage, OutputCap } from "../kernel/index.ts";
 import type { Tokens } from "./schema-parts.ts";
 
 /** A host's request in neutral terms, with the way back. */

@@ -1,6 +1,14 @@
 /** What tools, commands and notifications may ask of OpenCode, and offer to it, on either line. */
 import type { z } from "zod";
-import type { Config, ConfigSource, Conversation, Kernel, Notice, PreparedRequest } from "../kernel/index.ts";
+import type {
+  Config,
+  ConfigSource,
+  Conversation,
+  GaugedRequest,
+  Kernel,
+  Notice,
+  OutputCap,
+} from "../kernel/index.ts";
 import type { TerminalMessage } from "./terminal-channel.ts";
 
 export interface HostPort {
@@ -24,11 +32,6 @@ export interface HostPort {
   sendToTerminal(message: TerminalMessage): void;
 }
 
-export interface OutputCap {
-  readonly lines: number;
-  readonly bytes: number;
-}
-
 export interface FeaturesContext {
   readonly host: HostPort;
   readonly config: ConfigSource;
@@ -49,7 +52,7 @@ export interface Features {
   /** Receives the kernel's notices. */
   notify?(notice: Notice): void;
   /** A request of the session has been pruned and is about to go out. Not awaited. */
-  onRequest?(conversation: Conversation, prepared: PreparedRequest): void | Promise<void>;
+  onRequest?(conversation: Conversation, prepared: GaugedRequest): void | Promise<void>;
   /** The session's turn has ended. */
   onIdle?(sessionId: string): void | Promise<void>;
   onTerminalMessage?(message: TerminalMessage): void | Promise<void>;

@@ -15,4 +15,7 @@ async function setup(context: Partial<Context>): Promise<(() => Promise<void>) |
 }
 
 // Not written as methods: inside `export default`, tsc leaves the `.ts` of an `import()` as it is.
-export default { id: "dcp-kernel", server, setup };
+// Named, because tsc does not rewrite the extension of an import() inside a default export.
+const plugin = { id: "dcp-kernel", server, setup };
+
+export default plugin;

@@ -9,6 +9,7 @@ export type { KernelOptions } from "./kernel-options.ts";
 export type { GaugedRequest, Kernel } from "./kernel.ts";
 export { defaultDataDirectory } from "./ledger/data-directory.ts";
 export type { InstalledStrategy, StrategyList } from "./loading/load-strategies.ts";
+export { isStrategyName, NAME_RULE } from "./loading/strategy-name.ts";
 export { addTotals, NO_TOTALS, type Account, type Bill, type Totals } from "./planning/accounts.ts";
 export type { ContextReport } from "./reports/context.ts";
 export type { CacheReading, Gauge } from "./reports/gauge.ts";

@@ -1,7 +1,6 @@
-import type { Conversation, Message, Model, ModelName } from "../../kernel/index.ts";
+import type { Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
 import { type FailureListener, Lookup } from "../host-calls.ts";
 import { takeUntil, toOutputCap } from "../neutral.ts";
-import type { OutputCap } from "../port.ts";
 import type { Line } from "../runtime.ts";
 import type { TerminalMessage } from "../terminal-channel.ts";
 import type { Context, SessionInfo, TerminalChannel } from "./api.ts";
