@@ -2,7 +2,7 @@ import type { Proposal, Shorten, Strategy, ToolCall } from "../kernel/strategy-a
 import { addTo } from "./support/groups.ts";
 import { mayPoint } from "./support/pointers.ts";
 import { signatureOf } from "./support/repeats.ts";
-import { canSupersede, isRemovable, supersede } from "./support/supersede.ts";
+import { canSupersede, isRemovable, MIN_TOKENS, supersede } from "./support/removal.ts";
 
 export default {
   apiVersion: 1,
@@ -18,37 +18,40 @@ export default {
   },
 } satisfies Strategy;
 
+/** `repeats` are the calls with one signature, oldest first. */
 function deduplicate(repeats: readonly ToolCall[], calls: readonly ToolCall[]): Proposal[] {
   const pointers: Shorten[] = [];
-  /** The repeats that hold text of their own, oldest first. */
-  const holders: ToolCall[] = [];
+  const withOwnText: ToolCall[] = [];
   for (const call of repeats) {
-    const original = call.fresh ? holders.findLast((other) => showsSameResult(other, call)) : undefined;
-    if (original && mayPoint(call, calls.slice(0, calls.indexOf(call))))
-      pointers.push(pointer(call, original));
-    else holders.push(call);
+    const original = originalOf(call, withOwnText, calls);
+    if (original) pointers.push(pointer(call, original));
+    else withOwnText.push(call);
   }
 
-  const newest = repeats.at(-1)!;
-  const newestSuccess = repeats.findLast(({ facts }) => !facts.failed);
-  const removals = holders.filter(isRemovable).flatMap((older) => {
-    const newer = older.facts.failed ? newest : newestSuccess;
-    if (!newer || newer === older || !canSupersede(newer, older)) return [];
-    const standsForNewer =
-      hasSameResult(older, newer) && (newer.shown.pointsTo.length > 0 || !holders.includes(newer));
-    return standsForNewer ? [] : [supersede(older, newer, "called again later")];
+  const removals = withOwnText.filter(isRemovable).flatMap((older) => {
+    const newest = repeats.findLast((call) => canSupersede(call, older)) ?? older;
+    const showsItself = withOwnText.includes(newest) && newest.shown.hidden.length === 0;
+    const isNeeded = newest === older || (hasSameResult(older, newest) && !showsItself);
+    return isNeeded ? [] : [supersede(older, newest, "called again later")];
   });
   return [...pointers, ...removals];
+}
+
+/** The earlier call that a fresh one can point to. */
+function originalOf(
+  call: ToolCall,
+  earlier: readonly ToolCall[],
+  calls: readonly ToolCall[],
+): ToolCall | undefined {
+  if (!call.fresh || call.tokens < MIN_TOKENS) return undefined;
+  const original = earlier.findLast((other) => other.shown.hidden.length === 0 && hasSameResult(other, call));
+  return original && mayPoint(call, calls.slice(0, calls.indexOf(call))) ? original : undefined;
 }
 
 function hasSameResult(a: ToolCall, b: ToolCall): boolean {
   return (
     a.text === b.text && a.facts.failed === b.facts.failed && a.attachments.join() === b.attachments.join()
   );
-}
-
-function showsSameResult(earlier: ToolCall, call: ToolCall): boolean {
-  return earlier.shown.hidden.length === 0 && hasSameResult(earlier, call);
 }
 
 function pointer(call: ToolCall, original: ToolCall): Shorten {

@@ -15,8 +15,8 @@ interface Match extends Run {
   readonly argument?: string;
 }
 
-/** Less text than this is not worth the marker and the look back. */
-const MIN_CHARACTERS = 300;
+/** Less text than this, white space aside, is not worth the marker and the look back. */
+const MIN_CHARACTERS = 240;
 /** A line with a word in it, by which a reader can find the same place in the earlier text. */
 const LANDMARK = /[\p{L}\p{N}]{3}/u;
 
@@ -80,7 +80,8 @@ function chooseGaps(call: ToolCall, matches: readonly Match[], minLines: number)
   for (const match of matches.filter(isLong).sort((a, b) => lengthOf(b) - lengthOf(a))) {
     for (const part of outside(match, taken).filter(isLong)) {
       const gap = toGap(call, part);
-      if (call.lines.slice(gap.start, gap.end).join("\n").length < MIN_CHARACTERS) continue;
+      const characters = call.lines.slice(gap.start, gap.end).join("").replace(/\s/g, "").length;
+      if (characters < MIN_CHARACTERS) continue;
       gaps.push(gap);
       taken.push(part);
     }
@@ -97,7 +98,7 @@ function toGap(call: ToolCall, match: Match): Gap {
   const range = there ? { start: match.start, end: match.end } : betweenLandmarks(texts, match);
   const here = numberedSpan(numbers, range);
   const subject = here ?? `${lengthOf(range)} lines`;
-  const note = there && there !== here ? `${subject}, same as ${there}` : `${subject} as before`;
+  const note = there && there !== here ? `${subject}, same as ${there}` : `${subject} shown already`;
   const sameAs: Place =
     argument === undefined ? { call: target.id, ...shifted(range, shift) } : { call: target.id, argument };
   return { ...range, note, sameAs };

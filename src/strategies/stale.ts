@@ -1,7 +1,7 @@
 import type { Remove, Snapshot, Strategy, ToolCall } from "../kernel/strategy-api.ts";
 import { diagnosticsOf } from "./support/diagnostics.ts";
 import { outlineOf } from "./support/outline.ts";
-import { isRemovable } from "./support/supersede.ts";
+import { isRemovable } from "./support/removal.ts";
 import { type WorkingSet, workingSetOf } from "./support/working-set.ts";
 
 interface Options {
@@ -80,7 +80,8 @@ function patienceWith(
   options: Options,
 ): number {
   const { kind, reads } = call.facts;
-  let steps = reads.length > 0 || kind === "recall" ? options.fileSteps : options.outputSteps;
+  let steps =
+    reads.length > 0 || kind === "recall" || kind === "fetch" ? options.fileSteps : options.outputSteps;
   if (workingSet.isRefetch(call)) steps *= 2;
   if (objective === "context") steps /= 2;
   return steps * Math.sqrt(TYPICAL_TOKENS / call.tokens);

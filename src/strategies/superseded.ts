@@ -1,7 +1,7 @@
 import type { Remove, Strategy, ToolCall } from "../kernel/strategy-api.ts";
 import { addTo } from "./support/groups.ts";
 import { covers, purposeOf } from "./support/repeats.ts";
-import { canSupersede, isRemovable, supersede } from "./support/supersede.ts";
+import { canSupersede, isRemovable, supersede } from "./support/removal.ts";
 
 interface Options {
   readonly keepImages: number;

@@ -7,6 +7,8 @@ interface Options {
 
 /** A percentage, a count such as 3/40, or a spinner. */
 const PROGRESS = /\d ?%|\d\/\d|[\u2800-\u28ff]/;
+/** Less than this is no longer than the marker. */
+const MIN_REPEATED_CHARACTERS = 80;
 const DIFF_HUNK = /^@@ -\d/m;
 
 export default {
@@ -69,8 +71,9 @@ function repeatsIn(lines: readonly string[], minRepeats: number): Gap[] {
   for (let end = 1; end <= lines.length; end++) {
     if (lines[end] === lines[first]) continue;
     const repeats = end - first - 1;
-    if (repeats >= minRepeats)
+    if (repeats >= minRepeats && repeats * (lines[first]?.trim().length ?? 0) >= MIN_REPEATED_CHARACTERS) {
       gaps.push({ start: first + 1, end, note: `the line above, ${repeats} more times` });
+    }
     first = end;
   }
   return gaps;

@@ -5,6 +5,8 @@ import type { Outlook } from "./outlook.ts";
 
 /** A session that has run for long tends to go on, but the next pause or compaction bounds what we gain. */
 const HORIZON = { least: 10, perRequestSoFar: 0.5, most: 60 };
+/** The share of pruned text that the agent fetches again, at the price of new text. */
+const REFETCHED = 0.1;
 
 /** The figures of a batch. Costs are in uncached input tokens. */
 export interface Quote {
@@ -14,7 +16,9 @@ export interface Quote {
   readonly saved: number;
   /** What it adds to this request's cost. Negative if the request is cheaper already. */
   readonly rewriteCost: number;
-  /** What it is expected to save in later requests, net of the rewrite. */
+  /** What it is expected to cost to fetch again the part that turns out to be needed. */
+  readonly refetchCost: number;
+  /** What it is expected to save in later requests, net of both. */
   readonly expectedGain: number;
   /** What it has cost to keep its edits waiting since they fell due. */
   readonly rentPaid: number;
@@ -57,9 +61,20 @@ export function quoteBatches(outlook: Outlook, candidates: readonly Candidate[])
 
     const hit = hitAt(candidate.segment);
     const rewriteCost = costOf(outlook, outlook.tokens - saved, hit) - costUnpruned;
-    const expectedGain = rentOf(outlook, saved) * horizon - rewriteCost;
+    const refetchCost = costOf(outlook, REFETCHED * saved, 0);
+    const expectedGain = rentOf(outlook, saved) * horizon - rewriteCost - refetchCost;
     const breaksCache = hit < fullHit;
-    quotes.push({ from, saved, rewriteCost, expectedGain, rentPaid, orderedSaving, hasDueEdit, breaksCache });
+    quotes.push({
+      from,
+      saved,
+      rewriteCost,
+      refetchCost,
+      expectedGain,
+      rentPaid,
+      orderedSaving,
+      hasDueEdit,
+      breaksCache,
+    });
   }
   return quotes.reverse();
 }

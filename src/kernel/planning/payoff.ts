@@ -10,7 +10,7 @@ const STAKE = 0.05;
 
 /** Says why the batch should wait, in words for the user, or nothing if it pays now. */
 export function objectionTo(outlook: Outlook, quote: Quote): string | undefined {
-  const { rewriteCost, expectedGain, rentPaid, orderedSaving } = quote;
+  const { rewriteCost, refetchCost, expectedGain, rentPaid, orderedSaving } = quote;
   if (!quote.breaksCache) return undefined;
   if (!quote.hasDueEdit) return "nothing is due yet";
 
@@ -21,7 +21,7 @@ export function objectionTo(outlook: Outlook, quote: Quote): string | undefined 
   if (rentPaid + orderedSaving < RENT_BEFORE_REWRITE * rewriteCost) {
     return `${rewrite()}, and waiting for more to gather has cost only ${tokenCount(rentPaid)}`;
   }
-  if (rewriteCost > affordable(outlook) + orderedSaving) {
+  if (rewriteCost + refetchCost > affordable(outlook) + orderedSaving) {
     return `${rewrite()}, too much to risk this early in the session`;
   }
   return undefined;

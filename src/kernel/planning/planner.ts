@@ -3,7 +3,7 @@ import { type Quote, quoteBatches } from "./batches.ts";
 import { type Candidate, isDue } from "./candidate.ts";
 import type { Outlook } from "./outlook.ts";
 import { objectionTo } from "./payoff.ts";
-import { excessTokens, reliefOf } from "./pressure.ts";
+import { excessTokens, LIMIT_NAMES, reliefOf } from "./pressure.ts";
 import { legalOf, wastesReasoning } from "./reasoning.ts";
 import { tokenCount } from "./wording.ts";
 
@@ -26,11 +26,12 @@ export function plan<Item extends Candidate>(outlook: Outlook, candidates: reado
 
   const { limit } = outlook;
   if (!limit || excessTokens(outlook) === 0) return planByPrice(outlook, legal);
+  const warning = `${LIMIT_NAMES[limit.kind]} is near`;
   const relief = reliefOf(outlook, limit, legal);
-  if (relief.length > 0) return apply(outlook, relief, `${limit.name} is near`);
+  if (relief.length > 0) return apply(outlook, relief, warning);
   // What is not due was offered to make room, and would not.
   const due = legal.filter(isDue);
-  return due.length > 0 ? planByPrice(outlook, due) : hold(`${limit.name} is near, but too little can go`);
+  return due.length > 0 ? planByPrice(outlook, due) : hold(`${warning}, but too little can go`);
 }
 
 function planByPrice<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Plan<Item> {

@@ -5,8 +5,8 @@ import type { Model } from "../conversation.ts";
 import { type Candidate, isDue, savedBy } from "./candidate.ts";
 import type { Outlook } from "./outlook.ts";
 
-/** The room to keep below a limit, as a share of it. Between these, it is the largest recent step. */
-const HEADROOM = { least: 0.15, most: 0.4 };
+/** The room to keep below a limit, as a share of it. Where a step must fit, it is the largest recent one. */
+const HEADROOM = { forEstimates: 0.03, leastForStep: 0.15, mostForStep: 0.4 };
 const RECENT_SEGMENTS = 4;
 /** A prune aims this far below the limit, so that it lasts. */
 const RELIEVED = 0.5;
@@ -14,15 +14,18 @@ const RELIEVED = 0.5;
 const TOLERABLE = 0.7;
 /** A prune that frees less of the request than this would soon be followed by the next. */
 const WORTHWHILE = 0.15;
-/** Our sizes are estimates, so a request this close to the window counts as too large. */
-const FULL = 0.97;
+
+/** For the user. */
+export const LIMIT_NAMES = {
+  window: "the context window",
+  compaction: "the compaction threshold",
+  user: "your context limit",
+  tier: "a dearer price tier",
+} as const;
 
 export interface Limit {
+  readonly kind: keyof typeof LIMIT_NAMES;
   readonly tokens: number;
-  /** For the user, such as `the compaction threshold`. */
-  readonly name: string;
-  /** True when coming closer gains nothing unless the request gets under it. */
-  readonly isTier?: boolean;
 }
 
 /** The lowest size that a request of this many tokens should stay under. */
@@ -30,29 +33,36 @@ export function limitFor(model: Model, config: Config, tokens: number): Limit | 
   const own = entriesForModel(config.modelLimits, model).at(-1) ?? config.contextLimit;
   const share = (percent: string): number | undefined =>
     model.inputLimit && (model.inputLimit * parseFloat(percent)) / 100;
+  const tiers = (model.tiers ?? []).filter(({ above }) => tokens * RELIEVED < above);
   return [
-    { tokens: model.inputLimit, name: "the context window" },
-    { tokens: model.compactsAt, name: "the compaction threshold" },
-    { tokens: typeof own === "string" ? share(own) : own, name: "your context limit" },
-    ...(model.tiers ?? [])
-      .filter(({ above }) => tokens * RELIEVED < above)
-      .map(({ above }) => ({ tokens: above, name: "a dearer price tier", isTier: true })),
+    { kind: "compaction", tokens: model.compactsAt },
+    { kind: "user", tokens: typeof own === "string" ? share(own) : own },
+    { kind: "window", tokens: model.inputLimit },
+    ...tiers.map(({ above }) => ({ kind: "tier", tokens: above })),
   ]
     .filter((limit): limit is Limit => Boolean(limit.tokens))
     .sort((a, b) => a.tokens - b.tokens)[0];
 }
 
 export function overflows({ tokens, model }: Outlook): boolean {
-  return tokens > FULL * (model.inputLimit ?? Infinity);
+  return tokens > (1 - HEADROOM.forEstimates) * (model.inputLimit ?? Infinity);
 }
 
 /** How much should go: nothing until a limit is near, and then a lot. */
-export function excessTokens({ tokens, limit, segments }: Outlook): number {
-  if (!limit) return 0;
-  // A host may compact before we see the next request, so there must be room for one more step.
+export function excessTokens(outlook: Outlook): number {
+  const { tokens, limit } = outlook;
+  if (!limit || tokens <= limit.tokens - headroomBelow(limit, outlook)) return 0;
+  return Math.round(tokens - RELIEVED * limit.tokens);
+}
+
+/**
+ * We see each request before it goes out, so pruning can wait for the last moment. The exceptions are a
+ * host that compacts before it asks us, and bound reasoning, which rules out a prune in mid-turn.
+ */
+function headroomBelow({ kind, tokens }: Limit, { segments, rules }: Outlook): number {
+  if (kind !== "compaction" && rules.reasoning !== "bound") return HEADROOM.forEstimates * tokens;
   const step = Math.max(...segments.slice(-RECENT_SEGMENTS).map((segment) => segment.tokens));
-  const headroom = Math.min(HEADROOM.most * limit.tokens, Math.max(HEADROOM.least * limit.tokens, step));
-  return tokens > limit.tokens - headroom ? Math.round(tokens - RELIEVED * limit.tokens) : 0;
+  return Math.min(HEADROOM.mostForStep * tokens, Math.max(HEADROOM.leastForStep * tokens, step));
 }
 
 /** The batch that takes the pressure off `limit`. Empty if too little can go to make a difference. */
@@ -74,6 +84,6 @@ export function reliefOf<Item extends Candidate>(
     left -= candidate.tokens;
   }
 
-  const helps = left <= (1 - WORTHWHILE) * outlook.tokens && !(limit.isTier && left > limit.tokens);
+  const helps = left <= (1 - WORTHWHILE) * outlook.tokens && (limit.kind !== "tier" || left <= limit.tokens);
   return helps || overflows(outlook) ? candidates.filter((candidate) => chosen.has(candidate)) : [];
 }

@@ -101,10 +101,11 @@ function holdsPointers(edits: PendingEdits, call: TrackedCall): boolean {
   return edits.changesOf(call).some(({ pointer }) => pointer);
 }
 
-/** The call's edit with this change in it. A removal takes the place of any shortening. */
+/** The call's edit with this change in it. A removal takes the place of any shortening and reminder. */
 export function withChange(edits: PendingEdits, call: TrackedCall, change: Change): Edit {
   const kept = edits.changesOf(call).filter(({ kind }) => change.kind !== "removal" || kind === "omission");
-  return edits.draft(call, [...kept, change]);
+  const edit = edits.draft(call, [...kept, change]);
+  return change.kind === "removal" ? { ...edit, nudge: undefined } : edit;
 }
 
 /** No replacement may be longer than what it replaces, whatever a tokenizer makes of it. */

@@ -23,7 +23,12 @@ export function nudge(visit: Visit, { edits, outlook, scale, withOrders }: Revie
 
   const lastUse = history.calls.findLast(({ source }) => tools.includes(source.tool));
   const since = Math.max(ledger.state.request?.nudgedAt ?? 0, lastUse ? ledger.handleOf(lastUse) : 0);
-  if (ledger.state.lastHandle - since < rules.nudgeFrequency) return false;
+  const callsSince = ledger.state.lastHandle - since;
+  if (callsSince < rules.nudgeFrequency) return false;
+  // Each reminder that the model still sees and has ignored doubles the wait for the next.
+  const unanswered = history.calls.slice(lastUse ? history.calls.indexOf(lastUse) : 0);
+  const ignored = unanswered.filter((call) => edits.of(call)?.nudge).length;
+  if (callsSince < rules.nudgeFrequency * 2 ** ignored) return false;
 
   const fresh = freshCalls(visit);
   const carrier = fresh.findLast((call) => !protectionOf(visit, call, { action: "label" }));

@@ -7,6 +7,8 @@ import { memoize } from "./memoize.ts";
 
 /** An outline takes this share of the result's length, within these bounds in characters. */
 const BUDGET = { share: 0.08, min: 240, max: 2400 };
+/** Whatever the bounds say. */
+const LARGEST_SHARE = 0.3;
 /** Declarations and paths start early in their line. The cut also bounds the work on minified text. */
 const LINE_START = 240;
 
@@ -15,7 +17,7 @@ const MODIFIERS =
 /** Each captures the name. Together they cover the usual layout of most languages, and Markdown. */
 const DECLARATIONS = [
   `^\\s{0,4}${MODIFIERS}(?:function\\*?|class|interface|type|enum|struct|trait|impl|module|fn|fun|def|func(?: \\([^)]*\\))?) ([\\w$]+)`,
-  `^${MODIFIERS}(?:const|let|var) ([\\w$]+)`,
+  `^${MODIFIERS}(?:const(?: enum)?|let|var) ([\\w$]+)`,
   `^(?:\\t| {2}| {4})${MODIFIERS}(?!(?:if|for|while|switch|catch|function)\\b)([\\w$]+)(?:<[^>]*>)?\\((?:.*\\{)?\\r?$`,
 ].map((source) => new RegExp(source));
 const HEADING = /^#{1,3} (.{1,60})/;
@@ -25,13 +27,14 @@ const PROSE_FILE = /\.(?:mdx?|markdown)$/i;
 const HIT_PREFIX = /^(?:[^\s:]+?[:-])?\d+[:-]|^ {2}Line \d+: |^[-+ ]/;
 /** A path at the start of a line, or after what `git` and `ls -l` put before one. */
 const LISTED_PATH =
-  /^(?:diff --git a\/|\s*(?:[MADR?]{1,2}|modified:|[-dl][rwx-]{9}.*\d)\s+|\s*)((?:[\w@./-]*\/)?[\w.-]*\w\.[a-z]{1,5})(?=$|[:( \r]|-\d)/;
+  /^(?:diff --git a\/|\s*(?:[MADR?]{1,2}|modified:|[-dl][rwx-]{9}.*\d)\s+|\s*)((?:[\w@./-]*\/)?[\w.-]*\w\.[a-z]{1,5})(?=$|[:\r]| [|b]|[-(]\d)/;
 /** The last folders of a path are enough to tell files apart. */
 const FOLDERS_SHOWN = 3;
 
 /** Empty when the result has no structure that we know. */
 export const outlineOf = memoize((call: ToolCall): string => {
-  const budget = Math.min(BUDGET.max, Math.max(BUDGET.min, call.text.length * BUDGET.share));
+  const { length } = call.text;
+  const budget = Math.min(BUDGET.max, LARGEST_SHARE * length, Math.max(BUDGET.min, BUDGET.share * length));
   const lines = bareLinesOf(call).texts.map((line) => stripVTControlCharacters(line.slice(0, LINE_START)));
   const entries = call.facts.reads.length > 0 ? outlineFile(call, lines) : outlineOutput(call, lines);
   return entries.length > 0 ? `outline: ${fit([...new Set(entries)], budget)}` : "";
