@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import type { LoadedConfig } from "./config/loaded-config.ts";
 import type { Config } from "./config/schema.ts";
 import type { KernelOptions } from "./kernel-options.ts";
-import { loadStrategies, type StrategyList } from "./loading/load-strategies.ts";
+import { StrategyLoader, type StrategyList } from "./loading/load-strategies.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Pool } from "./pool/pool.ts";
 import { createProtection, type Protection } from "./protection/protection.ts";
@@ -39,16 +39,16 @@ export class SettingsSource {
     this.pool.maxWorkers = config.workers.max;
     this.report(errors, notices);
 
-    let strategies: Promise<StrategyList> | undefined;
+    const loader = new StrategyLoader(this.options.strategies, loaded, this.pool);
     return {
       config,
       errors,
       protection: createProtection(config, this.options.directory, this.options.host),
-      strategies: () =>
-        (strategies ??= loadStrategies(this.options.strategies, loaded, this.pool).then((list) => {
-          this.report(list.errors, list.problems);
-          return list;
-        })),
+      strategies: async () => {
+        const list = await loader.current();
+        this.report(list.errors, list.problems);
+        return list;
+      },
     };
   }
 

@@ -15,8 +15,8 @@ export interface Strategy<Options = Record<string, unknown>> {
   readonly follows?: string;
   /**
    * Runs in a worker before each request, and returns everything that the strategy wants now: a
-   * proposal that is not repeated is withdrawn. It must be pure and synchronous. If it throws, overruns
-   * its time or returns anything malformed, it contributes nothing to that request.
+   * proposal that is not repeated is withdrawn. It must be pure and synchronous. If it throws, starts a
+   * timer, overruns its time or returns anything malformed, it contributes nothing to that request.
    */
   propose(snapshot: Snapshot, options: Options): readonly Proposal[];
 }
@@ -160,7 +160,10 @@ export interface Gap extends LineRange {
 export type Place =
   ({ readonly call: string } & LineRange) | { readonly call: string; readonly argument: string };
 
-/** One line without its terminal noise: `text` must be a part of the line once escape codes are gone. */
+/**
+ * One line without its terminal noise. `text` is the line without escape codes. It may also lack white
+ * space at the end and what precedes a carriage return, but nothing else.
+ */
 export interface Trim {
   readonly line: number;
   readonly text: string;

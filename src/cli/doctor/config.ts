@@ -38,8 +38,8 @@ export function checkStrategies(
   { strategies, problems, errors }: StrategyList,
   builtIn: readonly string[],
 ): Finding[] {
-  const label = ({ name, address }: InstalledStrategy): string =>
-    builtIn.includes(address) ? name : `${name} (${address})`;
+  const label = ({ name, address, path }: InstalledStrategy): string =>
+    builtIn.includes(address) ? name : `${name} (${path})`;
   return [
     ...strategies.map((strategy) => (strategy.enabled ? ok : off)(label(strategy))),
     ...errors.map((text) => failure(text, MEND)),

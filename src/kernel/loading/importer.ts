@@ -4,10 +4,8 @@ import type { Tasks } from "../pool/protocol.ts";
 import { messageOf } from "../support/errors.ts";
 import type { StrategyModule } from "./discover.ts";
 
-/** An import may have to compile TypeScript first. */
-const IMPORT_TIMEOUTS = 3;
 /** A built-in can be slow only because the machine is, and requests have their own deadline. */
-const BUILT_IN_TIMEOUT_MS = 60_000;
+const BUILT_IN_TIMEOUT_MS = 20_000;
 const FIRST_REST_MS = 60_000;
 const REST_GROWTH = 4;
 
@@ -47,11 +45,11 @@ export class Importer {
 
   private async ask({ address, isBuiltIn }: StrategyModule): Promise<Answer> {
     const { strategies: sections, workers } = this.config;
-    const timeoutMs = isBuiltIn ? BUILT_IN_TIMEOUT_MS : workers.strategyTimeoutMs * IMPORT_TIMEOUTS;
+    const timeoutMs = isBuiltIn ? BUILT_IN_TIMEOUT_MS : workers.strategyTimeoutMs;
     const run = (): Promise<Answer> => this.pool.run("load", { address, sections }, { timeoutMs });
     const start = performance.now();
     return run().catch((error: unknown) => {
-      // A worker can die of something else. Asking again is cheap, unless the first try used up its time.
+      // A worker can die of something else. Asking again is cheap, unless the first try was slow.
       if (performance.now() - start >= timeoutMs) throw error;
       return run();
     });

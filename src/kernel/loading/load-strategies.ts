@@ -93,11 +93,3 @@ function install(found: Found, { config }: LoadedConfig): InstalledStrategy {
   const enabled = optionProblems.length === 0 && (config.strategies[name]?.enabled ?? byDefault);
   return { name, description, address, path, options, enabled };
 }
-
-export function loadStrategies(
-  builtIn: readonly string[],
-  loaded: LoadedConfig,
-  pool: Pool,
-): Promise<StrategyList> {
-  return new StrategyLoader(builtIn, loaded, pool).current();
-}

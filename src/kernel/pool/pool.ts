@@ -5,6 +5,8 @@ import type { Task, Tasks } from "./protocol.ts";
 
 const SPARE_WORKER_LIFETIME_MS = 30_000;
 const CHECKS_PER_TIMEOUT = 4;
+/** An import may have to compile TypeScript first. */
+const TIMEOUTS_PER_IMPORT = 3;
 
 type LoadBalancer = NonNullable<Piscina["options"]["loadBalancer"]>;
 
@@ -67,8 +69,8 @@ export class Pool {
       return (await this.piscina.run(task, { signal: watchdog?.signal })) as Tasks[Name]["output"];
     } catch (error) {
       const running = Atomics.load(progress, 0);
-      const cause = watchdog?.signal.aborted ? `it ran for more than ${timeoutMs} ms` : messageOf(error);
-      throw new WorkerFailure(cause, running > 0 ? running - 1 : undefined);
+      const cause = messageOf(watchdog?.signal.aborted ? watchdog.signal.reason : error);
+      throw new WorkerFailure(cause, running === 0 ? undefined : Math.abs(running) - 1);
     } finally {
       watchdog?.stop();
     }
@@ -111,7 +113,9 @@ function watch(progress: Int32Array, timeoutMs: number): { signal: AbortSignal; 
     const now = Atomics.load(progress, 0);
     checks = now !== 0 && now === running ? checks + 1 : 0;
     running = now;
-    if (checks >= CHECKS_PER_TIMEOUT) controller.abort();
+    const timeouts = now < 0 ? TIMEOUTS_PER_IMPORT : 1;
+    if (checks >= timeouts * CHECKS_PER_TIMEOUT)
+      controller.abort(`it ran for more than ${timeouts * timeoutMs} ms`);
   }, timeoutMs / CHECKS_PER_TIMEOUT).unref();
   return { signal: controller.signal, stop: () => clearInterval(timer) };
 }

@@ -15,7 +15,7 @@ export type Task<Name extends keyof Tasks = keyof Tasks> = {
   [Each in Name]: {
     readonly name: Each;
     readonly input: Tasks[Each]["input"];
-    /** One shared cell, where the worker says which strategy it is in, counted from 1. */
+    /** One shared cell, where the worker says which strategy it is in: from 1 up, or from -1 down while it imports. */
     readonly progress: Int32Array;
   };
 }[Name];

@@ -29,7 +29,7 @@ export default async function handle(task: Task): Promise<Tasks[keyof Tasks]["ou
 }
 
 async function load({ input, progress }: Task<"load">): Promise<Tasks["load"]["output"]> {
-  Atomics.store(progress, 0, 1);
+  Atomics.store(progress, 0, -1);
   return loadStrategy(input).catch((error: unknown) => ({ problem: messageOf(error) }));
 }
 
@@ -51,13 +51,16 @@ async function propose({ input, progress }: Task<"propose">): Promise<Tasks["pro
   const snapshot = copy.show(input);
   const outcomes: StrategyOutcome[] = [];
   for (const [position, { address, options }] of input.strategies.entries()) {
-    Atomics.store(progress, 0, position + 1);
+    Atomics.store(progress, 0, -(position + 1));
     try {
       const strategy = await importStrategy(address);
+      Atomics.store(progress, 0, position + 1);
       outcomes.push({ proposals: runStrategy(strategy, deepFreeze(options), snapshot(), copy) });
     } catch (error) {
       outcomes.push({ failure: messageOf(error) });
     }
+    // Promises that a strategy left behind settle on its own clock, not on the next one's.
+    await new Promise((resolve) => process.nextTick(resolve));
   }
   Atomics.store(progress, 0, 0);
   return outcomes;

@@ -4,11 +4,10 @@ import { checkProposal } from "./check-proposal.ts";
 import { measure } from "./measure.ts";
 import type { Mirror } from "./mirror.ts";
 import { describeThrow } from "./plain-text.ts";
+import { withoutTimers } from "./timers.ts";
 
 /** Far more than any history could need; it bounds what a runaway strategy sends to the host thread. */
 const MAX_PROPOSALS_PER_CALL = 4;
-
-const NO_TIMERS = { setTimeout: refuseTimer, setInterval: refuseTimer, setImmediate: refuseTimer };
 
 /** A waiting proposal comes again with every request, and is checked and measured only when it changes. */
 const latest = new WeakMap<ToolCall, Map<string, { readonly json: string; readonly measured: Measured }>>();
@@ -23,7 +22,7 @@ export function runStrategy(
   const most = snapshot.calls.length * MAX_PROPOSALS_PER_CALL;
   const answer: unknown = propose(strategy, snapshot, options);
   if (answer instanceof Promise) {
-    // Left alone, its rejection would end the worker.
+    // Left alone, its rejection would be an unhandled one.
     answer.catch(() => undefined);
     throw new Error("propose must return its list at once, not a promise");
   }
@@ -32,21 +31,12 @@ export function runStrategy(
   return Array.from(answer, (value) => checkAndMeasure(value, strategy.name, mirror));
 }
 
-/** A timer would fire during another strategy's turn, where nobody could tell whose fault it was. */
 function propose(strategy: Strategy, snapshot: Snapshot, options: Record<string, unknown>): unknown {
-  const timers = { setTimeout, setInterval, setImmediate };
-  Object.assign(globalThis, NO_TIMERS);
   try {
-    return strategy.propose(snapshot, options);
+    return withoutTimers(() => strategy.propose(snapshot, options));
   } catch (error) {
     throw new Error(describeThrow(error), { cause: error });
-  } finally {
-    Object.assign(globalThis, timers);
   }
-}
-
-function refuseTimer(): never {
-  throw new Error("propose must not start a timer");
 }
 
 function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Measured {

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
 import { isSection, valueAt, type Section } from "../config/values.ts";
@@ -7,6 +8,7 @@ import { isStrategyName, NAME_RULE } from "../loading/strategy-name.ts";
 import type { LoadedStrategy, LoadTask } from "../pool/protocol.ts";
 import type { Strategy } from "../strategy-api.ts";
 import { describeThrow, plainLine } from "./plain-text.ts";
+import { stoppingTimers } from "./timers.ts";
 
 const API_VERSION = 1;
 
@@ -79,27 +81,26 @@ function checkVersion({ apiVersion }: Section): void {
 }
 
 async function importDefault(address: string): Promise<unknown> {
-  const module = await importModule(address).catch((error: unknown) => {
+  const module = await stoppingTimers(() => importModule(address)).catch((error: unknown) => {
     // The next try may find a dependency that has been installed since.
     imported.delete(address);
     throw new Error(`its import failed: ${describeThrow(error)}. Mend or reinstall it`, { cause: error });
   });
   // CommonJS exports the strategy itself, or, when compiled from a module, under a `default` of its own.
-  const outer = "apiVersion" in module ? module : module.default;
+  const outer = valueAt(module, ["default"]) ?? module;
   return valueAt(outer, ["default"]) ?? outer;
 }
 
-/** Bun imports any module. Node needs help with TypeScript, and with `import` in a CommonJS package. */
+/** Bun imports any module. Node needs help with TypeScript, and with `import` in a CommonJS folder. */
 async function importModule(address: string): Promise<Section> {
-  if (process.versions.bun)
-    return (await import(fileURLToPath(address) + new URL(address).search)) as Section;
-  const path = fileURLToPath(address);
-  try {
-    if (!path.endsWith("ts")) return (await import(address)) as Section;
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-  }
+  const filename = fileURLToPath(address);
+  const { search: version } = new URL(address);
+  if (process.versions.bun) return (await import(filename + version)) as Section;
+  const isLoose = version !== "" && !address.includes("/node_modules/");
+  if (!isLoose && !filename.endsWith("ts")) return (await import(address)) as Section;
+
   const { createJiti } = await import("jiti");
-  const isVersioned = new URL(address).search !== "";
-  return createJiti(import.meta.url, { interopDefault: false, moduleCache: !isVersioned }).import(path);
+  const source = await readFile(filename, "utf8");
+  const jiti = createJiti(import.meta.url, { interopDefault: false });
+  return (await jiti.evalModule(source, { filename, async: true, forceTranspile: true })) as Section;
 }

@@ -1,0 +1,37 @@
+/** A strategy's timer would fire during some other task, where nobody could tell whose fault it was. */
+
+const REFUSED = { setTimeout: refuse, setInterval: refuse, setImmediate: refuse };
+
+function refuse(): never {
+  throw new Error("propose must not start a timer");
+}
+
+export function withoutTimers<Result>(work: () => Result): Result {
+  const before = { setTimeout, setInterval, setImmediate };
+  Object.assign(globalThis, REFUSED);
+  try {
+    return work();
+  } finally {
+    Object.assign(globalThis, before);
+  }
+}
+
+/** Stops the timers that `work` leaves running. A worker does one thing at a time, so all are its own. */
+export async function stoppingTimers<Result>(work: () => Promise<Result>): Promise<Result> {
+  const before = { setTimeout, setInterval };
+  const started: NodeJS.Timeout[] = [];
+  const noting = <Start extends typeof setTimeout | typeof setInterval>(start: Start): Start =>
+    new Proxy(start, {
+      apply(target, self, args): NodeJS.Timeout {
+        started.push(Reflect.apply(target, self, args) as NodeJS.Timeout);
+        return started.at(-1)!;
+      },
+    });
+  Object.assign(globalThis, { setTimeout: noting(setTimeout), setInterval: noting(setInterval) });
+  try {
+    return await work();
+  } finally {
+    Object.assign(globalThis, before);
+    for (const timer of started) clearTimeout(timer);
+  }
+}
