@@ -1,0 +1,111 @@
+/** The promises of docs/architecture.md, as checks on one request. They read only what a provider would. */
+import { stripVTControlCharacters } from "node:util";
+import { expect } from "vitest";
+import { PROTECTED_FILE } from "./actions.ts";
+import type { Block } from "./transcript.ts";
+
+type Of<Kind> = Extract<Block, { kind: Kind }>;
+
+const all = <Kind extends "call" | "result">(blocks: Block[], kind: Kind) =>
+  blocks.filter((block): block is Of<Kind> => block.kind === kind);
+const withoutThinking = (blocks: Block[]) => blocks.filter(({ kind }) => kind !== "thinking");
+const thoughts = (blocks: Block[]) =>
+  blocks.flatMap((block) => (block.kind === "thinking" ? block.text : []));
+const ownLines = (text: string) =>
+  stripVTControlCharacters(text)
+    .split(/[\r\n]/)
+    .filter((line) => line && !line.startsWith("[dcp"));
+
+export const handleOf = (text: string) => /\[dcp #(\d+)[^\n]*$/.exec(text)?.[1];
+export const isRemoved = (text: string) => /\[dcp #\d+ [^\n]*removed \([^\n]*$/.test(text);
+
+export interface Pair {
+  sentCall: Of<"call">;
+  sent: Of<"result">;
+  call: Of<"call">;
+  original: Of<"result">;
+}
+
+export function pairs(sent: Block[], whole: Block[]): Pair[] {
+  const [sentCalls, sentResults, calls] = [all(sent, "call"), all(sent, "result"), all(whole, "call")];
+  return all(whole, "result").map((original, at) => ({
+    original,
+    call: calls[at]!,
+    sent: sentResults[at]!,
+    sentCall: sentCalls[at]!,
+  }));
+}
+
+export function wordsAndCallsStay(sent: Block[], whole: Block[]) {
+  const outline = (block: Block) =>
+    "tool" in block ? [block.kind, block.tool, "failed" in block && block.failed] : block;
+  expect(withoutThinking(sent).map(outline)).toEqual(withoutThinking(whole).map(outline));
+}
+
+export function nothingIsReworded({ sentCall, sent, call, original }: Pair) {
+  expect(call.input).toMatchObject(sentCall.input);
+  if (sent.text === original.text) return expect([sentCall, sent]).toEqual([call, original]);
+  expect(handleOf(sent.text), "an edited result ends with its handle").toBeDefined();
+  expect(sent.text.isWellFormed()).toBe(true);
+  const plain = stripVTControlCharacters(original.text);
+  // What stands in for a removed result, such as the model's notes, may take several lines.
+  const kept = isRemoved(sent.text)
+    ? sent.text.replace(/^\[dcp (?!#|\d+ lines? removed)[^]*/m, "")
+    : sent.text;
+  let at = 0;
+  for (const line of ownLines(kept)) {
+    at = plain.indexOf(line, at);
+    expect(at, `"${line}" is verbatim and in order`).toBeGreaterThanOrEqual(0);
+  }
+}
+
+export function protectedIsUntouched({ sentCall, sent, call, original }: Pair) {
+  const namesProtectedFile = Object.values(call.input).includes(PROTECTED_FILE);
+  if (namesProtectedFile || ["task", "subagent", "discard", "extract"].includes(call.tool)) {
+    expect([sentCall, sent]).toEqual([call, original]);
+  }
+}
+
+/** Whatever a result that is not removed leaves out can be read earlier in the same request. */
+export function noPointerDangles(exchanges: Pair[]) {
+  let shown = "";
+  const images = new Set<string>();
+  for (const { sentCall, sent, original } of exchanges) {
+    shown += `${Object.values(sentCall.input).join("\n")}\n${sent.text}\n`;
+    for (const image of sent.images) images.add(image);
+    if (isRemoved(sent.text) || sent.text.startsWith(original.text)) continue;
+    const lost = original.text.match(/export const .*/g)?.filter((line) => !shown.includes(line)) ?? [];
+    expect([...lost, ...original.images.filter((image) => !images.has(image))]).toEqual([]);
+  }
+}
+
+export interface Thought {
+  isBound: boolean;
+  /** The request that it answered, without reasoning, and the last reasoning in that request. */
+  origin: string;
+  follows: string | undefined;
+}
+
+export function originOf(blocks: Block[]): Omit<Thought, "isBound"> {
+  return { origin: JSON.stringify(withoutThinking(blocks)), follows: thoughts(blocks).at(-1) };
+}
+
+export function reasoningIsLegal(sent: Block[], whole: Block[], known: Map<string, Thought>) {
+  const isFree = (text: string) => !known.get(text)!.isBound;
+  expect(thoughts(sent).filter(isFree)).toEqual(thoughts(whole).filter(isFree));
+  for (const [at, block] of sent.entries()) {
+    if (block.kind !== "thinking" || isFree(block.text)) continue;
+    const { origin, follows } = known.get(block.text)!;
+    const now = originOf(sent.slice(0, at));
+    expect(now.origin === origin, `${block.text} follows an edit`).toBe(true);
+    expect([follows, undefined], `${block.text} follows a gap`).toContain(now.follows);
+  }
+}
+
+/** Without a prune, a request may differ from the last one only by what the user has asked to restore. */
+export function prefixIsKept(sent: Block[], previous: Block[], whole: Block[], mayRestore: boolean) {
+  if (!mayRestore) return expect(sent.slice(0, previous.length)).toEqual(previous);
+  const [now, original] = [withoutThinking(sent), withoutThinking(whole)];
+  for (const [at, block] of withoutThinking(previous).entries())
+    expect([block, original[at]]).toContainEqual(now[at]);
+}
