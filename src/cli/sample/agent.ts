@@ -11,10 +11,12 @@ export interface Utterance {
 
 /** One user turn, as a coding agent works through it: search, read, edit, test, mend, commit. */
 export function* workOnTask(project: Project, tools: Tools, random: Random): Generator<Utterance> {
-  const step = (text: string, ...uses: ToolUse[]): Utterance => {
-    const thought = Array.from({ length: random.between(0, 8) }, () => project.musing()).join(" ");
-    return { role: "assistant", text, thought, uses };
-  };
+  const step = (text: string, ...uses: ToolUse[]): Utterance => ({
+    role: "assistant",
+    text,
+    thought: project.thought(),
+    uses,
+  });
   const isFollowUp = project.files.length > 0 && random.chance(35);
   const file = isFollowUp ? random.pick(project.files.slice(-6)) : project.addFile();
   const name = random.pick(file.names);

@@ -58,8 +58,13 @@ export class Project {
     ]);
   }
 
-  /** A sentence of the agent's reasoning. */
-  musing(): string {
+  /** The agent's reasoning before a step. Larger files take more of it. */
+  thought(): string {
+    const length = this.random.between(0, this.functionsPerFile - 1);
+    return Array.from({ length }, () => this.musing()).join(" ");
+  }
+
+  private musing(): string {
     const { random } = this;
     const [field, thing, verb] = [random.pick(FIELDS), random.pick(THINGS), random.pick(VERBS)];
     return random.pick([

@@ -1,0 +1,87 @@
+import { COST, freshCopies, MODEL, tokensOf } from "./common.js";
+
+const MODEL_NAME = { providerID: MODEL.providerID, modelID: MODEL.id };
+
+const stored = freshCopies((message, sessionID) => {
+  const { id, role, time, isSummary } = message;
+  const toTool = ({ providerId, tool, input, status, result, exitCode }) => {
+    const outcome = status === "error" ? { error: result } : { output: result, title: "" };
+    const state = {
+      status,
+      input,
+      ...outcome,
+      metadata: { exit: exitCode },
+      time: { start: time, end: time },
+    };
+    return { type: "tool", callID: providerId, tool, state };
+  };
+  const parts = [
+    ...(role === "assistant" ? [{ type: "step-start" }] : []),
+    ...message.reasoning.map((text) => ({ type: "reasoning", text })),
+    ...message.texts.map((text) => ({ type: "text", text })),
+    ...message.calls.map(toTool),
+  ];
+  const own =
+    role === "user"
+      ? { model: MODEL_NAME }
+      : { ...MODEL_NAME, tokens: tokensOf(message), summary: isSummary };
+  return {
+    info: { id, sessionID, role, agent: "build", time: { created: time }, ...own },
+    parts: parts.map((part, index) => ({ ...part, id: `prt_${id}_${index}`, messageID: id, sessionID })),
+  };
+});
+
+/** Loads the plugin as OpenCode 1 does, with a client that answers from memory. */
+export async function openOpenCode1(plugin, { limit, historyOf, onText, onWarning }) {
+  const model = { ...MODEL, cost: COST, limit };
+  const provider = { id: MODEL.providerID, models: { [MODEL.id]: model } };
+  const answer = (find) => async (query) => ({ data: find(query) ?? {} });
+  const client = {
+    app: { agents: answer(() => []) },
+    config: { get: answer(() => ({})), providers: answer(() => ({ providers: [provider] })) },
+    session: {
+      get: answer(({ path }) => ({ id: path.id, agent: "build", model: MODEL })),
+      messages: answer(({ path }) => stored(historyOf(path.id), path.id)),
+      message: answer(({ path }) => {
+        const wanted = historyOf(path.id).filter(({ id }) => id === path.messageID);
+        return stored(wanted, path.id)[0];
+      }),
+      prompt: answer(({ body }) => onText(body.parts[0].text)),
+      status: answer(() => ({})),
+      abort: answer(() => true),
+    },
+    tui: {
+      showToast: answer(({ body }) => body.variant === "warning" && onWarning(body.message)),
+      publish: answer(() => true),
+    },
+  };
+  const directory = process.cwd();
+  const hooks = await (plugin.server ?? plugin)({ client, directory, worktree: directory });
+  await hooks.config({ compaction: { auto: false } });
+
+  return {
+    loadHistory: (id) => client.session.messages({ path: { id } }),
+
+    request(sessionID, request) {
+      const messages = stored(request.messages, sessionID);
+      return async () => {
+        await hooks["experimental.chat.messages.transform"]({}, { messages });
+        await hooks["experimental.chat.system.transform"]({ sessionID, model }, { system: ["Host prompt"] });
+        await hooks["chat.params"]?.({ sessionID, agent: "build", model }, { options: {} });
+      };
+    },
+
+    async command(sessionID, args) {
+      const parts = [];
+      await hooks["command.execute.before"]({ sessionID, command: "dcp", arguments: args }, { parts }).then(
+        () => onText(parts[0]?.text),
+        // A command that the plugin answers itself ends in a throw.
+        (error) => error.status === 204 || Promise.reject(error),
+      );
+    },
+
+    tool: (name, args, caller) => hooks.tool[name].execute(args, caller),
+
+    beforeEdit: (sessionID, args) => hooks["tool.execute.before"]({ sessionID, tool: "edit" }, { args }),
+  };
+}

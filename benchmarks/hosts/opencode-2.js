@@ -1,0 +1,92 @@
+import { EventEmitter, on } from "node:events";
+import { COST, freshCopies, MODEL, tokensOf } from "./common.js";
+
+const asText = (text) => ({ type: "text", text });
+
+const wordsOf = ({ reasoning, texts }) => [
+  ...reasoning.map((text) => ({ type: "reasoning", text })),
+  ...texts.map(asText),
+];
+
+const outcomeOf = ({ status, result, exitCode }) =>
+  status === "error"
+    ? { error: { type: "unknown", message: result }, content: [] }
+    : { content: [result, ...(exitCode ? [`Exited with code ${exitCode}`] : [])].map(asText) };
+
+const stored = freshCopies((message) => {
+  const common = { id: message.id, type: message.role, time: { created: message.time } };
+  if (message.role === "user") return { ...common, text: message.texts.join("\n") };
+  const tools = message.calls.map((call) => ({
+    type: "tool",
+    id: call.providerId,
+    name: call.tool,
+    state: { status: call.status, input: call.input, ...outcomeOf(call) },
+  }));
+  return { ...common, model: MODEL, tokens: tokensOf(message), content: [...wordsOf(message), ...tools] };
+});
+
+const sent = freshCopies((message) => {
+  const { id, role, calls } = message;
+  const toCall = ({ providerId, tool, input }) => ({ type: "tool-call", id: providerId, name: tool, input });
+  const toResult = (call) => {
+    const outcome = outcomeOf(call);
+    const result = outcome.error
+      ? { type: "error", value: outcome }
+      : { type: "content", value: outcome.content };
+    return { role: "tool", content: [{ type: "tool-result", id: call.providerId, name: call.tool, result }] };
+  };
+  return [{ id, role, content: [...wordsOf(message), ...calls.map(toCall)] }, ...calls.map(toResult)];
+});
+
+/** Loads the plugin as OpenCode 2 does, with a context that answers from memory. */
+export async function openOpenCode2(plugin, { limit, historyOf, onText, onWarning }) {
+  const [hooks, tools, commands] = [{}, {}, {}];
+  const hook = async (name, handler) => void (hooks[name] = handler);
+  const addingTo = (entries) => async (edit) => edit({ add: (entry) => (entries[entry.name] = entry) });
+  const bus = new EventEmitter();
+  const publish = (type, data) => bus.emit("event", { type, created: Date.now(), data });
+  const toTerminal = async (_, { variant, message }) => variant === "warning" && onWarning(message);
+  const context = {
+    app: { version: "2.2.5" },
+    location: { directory: process.cwd() },
+    model: { list: async () => ({ data: [{ ...MODEL, cost: [COST], limit }] }) },
+    event: {
+      async *subscribe({ signal }) {
+        for await (const [event] of on(bus, "event", { signal })) yield event;
+      },
+    },
+    session: {
+      hook,
+      get: async () => ({ model: MODEL }),
+      context: async ({ sessionID }) => stored(historyOf(sessionID)),
+      synthetic: async ({ description }) => onText(description),
+      prompt: async ({ text }) => onText(text),
+    },
+    tool: { hook, transform: addingTo(tools) },
+    command: { transform: addingTo(commands) },
+    rpc: { register: async () => ({ events: { emit: toTerminal } }) },
+  };
+  await plugin.setup(context);
+
+  return {
+    loadHistory: (sessionID) => context.session.context({ sessionID }),
+
+    request(sessionID, { messages, answer }) {
+      const request = { sessionID, model: MODEL, system: [], tools: { ...tools }, messages: sent(messages) };
+      return async () => {
+        await hooks.context(request);
+        const step = { sessionID, assistantMessageID: answer.id };
+        publish("session.step.started", { ...step, model: MODEL });
+        publish("session.step.ended", { ...step, tokens: tokensOf(answer) });
+      };
+    },
+
+    endTurn: (sessionID) => publish("session.execution.succeeded", { sessionID }),
+
+    command: (sessionID, text) => commands.dcp.execute({ sessionID, prompt: { text } }),
+
+    tool: async (name, args, caller) => (await tools[name].execute(args, caller)).content,
+
+    beforeEdit: (sessionID, input) => hooks["execute.before"]({ sessionID, tool: "edit", input }),
+  };
+}

@@ -1,0 +1,56 @@
+import { openHost } from "../hosts/host.js";
+import { table, target } from "../support/markdown.js";
+import { digest } from "../support/timing.js";
+import {
+  megabytesOf,
+  resumedNextDay,
+  SMALL_RESULTS,
+  syntheticSession,
+  textsOf,
+} from "../support/workload.js";
+
+export const title = "One request";
+
+const WARM_REQUESTS = 12;
+/** The last is as large as the one before it, in far fewer results. */
+const HISTORIES = [{ calls: 100 }, { calls: 1000 }, { calls: 10_000 }, { calls: 800, functionsPerFile: 60 }];
+
+export function report(bench) {
+  const runs = bench.setups.map(({ name, runtime, line }) =>
+    HISTORIES.map((history) => ({
+      name,
+      ...history,
+      ...bench.probe(import.meta.url, runtime, { line, history }),
+    })),
+  );
+  const rows = runs
+    .flat()
+    .map(({ name, calls, megabytes, cold, warm }) => [
+      name,
+      calls,
+      megabytes,
+      cold.time,
+      cold.stall,
+      warm.median,
+      warm.stall,
+    ]);
+  const growth = runs.map(([, thousand, tenThousand]) => tenThousand.warm.median / thousand.warm.median);
+  const firstStalls = runs.flatMap((each) => each.slice(-2).map(({ cold }) => cold.stall));
+  return [
+    "Synthetic histories. Cold is the first request of a new process, which starts a worker, counts the " +
+      `whole history and prunes it. Warm is the median time and the longest stall of the next ${WARM_REQUESTS}.`,
+    table(["Host", "Calls", "MB", "Cold, ms", "Cold stall, ms", "Warm, ms", "Warm stall, ms"], rows),
+    [
+      target("Warm request, from 1,000 to 10,000 calls", growth, { atMost: 15, unit: "times the time" }),
+      target("Stall in the first request on 10 MB or more", firstStalls, { atMost: 20, unit: "ms" }),
+    ].join("\n"),
+  ];
+}
+
+export async function probe({ line, history }) {
+  const options = { ...SMALL_RESULTS, ...history, calls: history.calls + WARM_REQUESTS };
+  const session = resumedNextDay(syntheticSession(options, WARM_REQUESTS + 1));
+  const megabytes = megabytesOf(textsOf(session.requests[0]));
+  const [cold, ...warm] = await (await openHost(line)).play(session);
+  return { megabytes, cold, warm: digest(warm) };
+}
