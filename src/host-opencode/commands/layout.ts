@@ -33,7 +33,7 @@ export function resultTable(
   const labelWidth = Math.ceil(room / 2);
   const rows = results.map(({ handle, tokens, label, reason }) => [
     `#${handle}`,
-    tokenCount(tokens),
+    tokenCount(Math.max(0, tokens)),
     ...(reason ? [clip(label, labelWidth), reason] : [clip(label, room)]),
   ]);
   return table(rows, "rr").map((line) => clip(line, width));

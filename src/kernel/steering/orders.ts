@@ -65,7 +65,7 @@ export class OrderForm {
     const { visit, review } = this;
     const { waiting, plan } = review.withOrders(this.ordersWith(this.wanted));
     const batch = new Set(plan.batch);
-    const accepted = waiting.filter((candidate) => this.isWorthPlacing(candidate));
+    const accepted = this.worthPlacing(waiting);
     // What the receipt promises for the next request must not depend on the planner's next opinion.
     const placed = new Map(
       accepted.map((candidate) => {
@@ -74,8 +74,7 @@ export class OrderForm {
       }),
     );
     if (placed.size > 0) store(visit, { orders: this.ordersWith(placed) });
-    const pointless = [...this.wanted.keys()].filter((call) => !placed.has(call));
-    this.refuse(pointless, "too little to save");
+    this.refusePointless([...this.wanted.keys()].filter((call) => !placed.has(call)));
 
     const name = ({ call, tokens }: Waiting): NamedResult => nameResult(visit, call, tokens);
     const { model, tokens } = review.outlook;
@@ -87,13 +86,25 @@ export class OrderForm {
     };
   }
 
-  private isWorthPlacing({ call, change, tokens }: Waiting): boolean {
+  /** A result that only points to another saves nothing itself, but must go with it or be expanded. */
+  private worthPlacing(waiting: readonly Waiting[]): Waiting[] {
     const { edits } = this.review;
-    return (
-      change.by === this.wanted.get(call)?.by &&
-      tokens > 0 &&
-      isShorter(edits, call, withChange(edits, call, change))
+    const ordered = waiting.filter(
+      ({ call, change }) =>
+        change.by === this.wanted.get(call)?.by && isShorter(edits, call, withChange(edits, call, change)),
     );
+    const saving = new Set(ordered.filter(({ tokens }) => tokens > 0).map(({ call }) => call.key));
+    return ordered.filter(({ call }) => [call.key, ...this.targetsOf(call)].some((key) => saving.has(key)));
+  }
+
+  private refusePointless(calls: readonly TrackedCall[]): void {
+    const targets = new Set(this.visit.history.calls.flatMap((call) => this.targetsOf(call)));
+    for (const call of calls)
+      this.refuse([call], targets.has(call.key) ? "a later result points to it" : "too little to save");
+  }
+
+  private targetsOf(call: TrackedCall): string[] {
+    return this.review.edits.changesOf(call).flatMap(({ pointer }) => pointer?.call ?? []);
   }
 
   /** A new order takes the place of an earlier one for the same result, and keeps its promise. */

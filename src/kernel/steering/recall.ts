@@ -53,7 +53,7 @@ export class Recall {
       throw new Error(`This result has lines ${Math.max(1, firstNumber)}-${lastNumber}, not ${query.lines}.`);
     }
     if (query.pattern) {
-      const matches = await this.search(rows, query.pattern);
+      const matches = await this.search(rows, query.pattern, facts);
       rows = matches.map(({ line, column }) => toMatchRow(rows[line]!, column, firstNumber, facts));
       if (rows.length === 0) return { text: `${RECALL_MARKER} no line matches]`, attachments: [] };
     }
@@ -87,9 +87,10 @@ export class Recall {
     return originals ? originals.find(fingerprint) : this.host.findCall?.(id, messageId, position);
   }
 
-  private async search(rows: readonly Row[], pattern: string): Promise<Match[]> {
+  private async search(rows: readonly Row[], pattern: string, facts: Facts): Promise<Match[]> {
+    // `^` means the start of the file's line, behind its number.
+    const lines = rows.map(({ text }) => (facts.numberedLines ? text.replace(/^\d+: /, "") : text));
     try {
-      const lines = rows.map(({ text }) => text);
       return await this.pool.run("search", { lines, pattern }, { timeoutMs: SEARCH_TIMEOUT_MS });
     } catch (error) {
       throw new Error(`The pattern cannot be used: ${messageOf(error)}.`, { cause: error });
@@ -132,16 +133,15 @@ function rowsIn(lines: readonly string[], range: Range = { line: 0, column: 0, l
   });
 }
 
-/** Each match says where it is, unless the line shows its own number. */
+/** Each match says where it is, unless the lines show their own numbers. */
 function toMatchRow(row: Row, at: number, firstNumber: number, { numberedLines }: Facts): Row {
   const isLong = row.text.length > EXCERPT_CHARACTERS;
   const from = isLong ? Math.max(0, at - EXCERPT_CHARACTERS / 2) : 0;
   const isCut = from + EXCERPT_CHARACTERS < row.text.length;
   const place = { line: row.line, column: row.column + from };
-  const isNumbered = numberedLines && row.line >= numberedLines.start && row.line < numberedLines.end;
   return {
     ...place,
-    prefix: isNumbered && place.column === 0 ? "" : `${placeOf(place, firstNumber)}: `,
+    prefix: numberedLines && place.column === 0 ? "" : `${placeOf(place, firstNumber)}: `,
     text:
       row.text.slice(from, from + EXCERPT_CHARACTERS) + (isCut ? ` ${RECALL_MARKER} the line goes on]` : ""),
   };
