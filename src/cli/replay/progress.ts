@@ -1,4 +1,4 @@
-import { printable } from "../terminal.ts";
+import { printable } from "../../kernel/index.ts";
 
 /** A run that ends sooner than this shows no progress. */
 const QUIET_MS = 1000;

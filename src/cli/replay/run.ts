@@ -3,12 +3,12 @@ import { dirname } from "node:path";
 import { readExport } from "../../host-opencode/index.ts";
 import { ConfigSource, messageOf } from "../../kernel/index.ts";
 import { sampleSession } from "../sample/session.ts";
-import { printableJson } from "../terminal.ts";
 import type { ReplayOptions } from "./command.ts";
 import { renderPage } from "./html/page.ts";
 import { sourcesAt } from "./input/files.ts";
 import { recentSources } from "./input/recent.ts";
 import type { Source } from "./input/source.ts";
+import { renderJson } from "./json-report.ts";
 import { cacheSettings } from "./pricing.ts";
 import { Progress } from "./progress.ts";
 import { replayAll, type Outcome } from "./replay-all.ts";
@@ -47,7 +47,7 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
 
   const report = toReport(outcome);
   const isEmpty = report.sessions.length === 0;
-  if (options.json) console.log(printableJson(report));
+  if (options.json) console.log(renderJson(report));
   else if (!isEmpty) console.log(renderText(report));
   for (const { source, message } of report.skipped) progress.say(`skipped ${source}: ${message}`);
   for (const { source, message } of report.errors) fail(`${source}: ${message}`);

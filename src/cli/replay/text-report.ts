@@ -1,10 +1,9 @@
-import { printable } from "../terminal.ts";
+import { count, printable } from "../../kernel/index.ts";
 import type { Report, SessionSummary } from "./report.ts";
 import {
   blindEditSentence,
   CAVEAT,
   comparisonTable,
-  count,
   priceSentences,
   sessionTable,
   strategyTable,

@@ -1,4 +1,5 @@
 /** The words and numbers that the terminal and the page have in common. */
+import { count, dollars, tokenCount } from "../../kernel/index.ts";
 import type { Figures, SessionSummary, Summary } from "./report.ts";
 
 export interface Table {
@@ -9,20 +10,6 @@ export interface Table {
 
 export const CAVEAT =
   "Bills are modelled and cover input only. No model ran: the agent does what it did in the recording.";
-
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
-export function tokens(amount: number): string {
-  return COMPACT.format(amount);
-}
-
-export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 0.05 ? 4 : 2)}`;
-}
-
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
-}
 
 function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
@@ -45,20 +32,20 @@ export function comparisonTable(summary: Summary): Table {
     header: ["", "Without pruning", "With pruning", "Saved"],
     rows: [
       row("Input bill", "dollars", dollars),
-      row("Input tokens", "tokens", tokens),
-      row("Peak context", "peakTokens", tokens),
+      row("Input tokens", "tokens", tokenCount),
+      row("Peak context", "peakTokens", tokenCount),
       row("Cache hit rate", "cacheHitRate", percent),
     ],
   };
 }
 
 export function strategyTable({ strategies, overheadTokens, without }: Summary): Table {
-  const saved = (amount: number): string[] => [tokens(amount), percent(amount / without.tokens)];
+  const saved = (amount: number): string[] => [tokenCount(amount), percent(amount / without.tokens)];
   return {
     header: ["Strategy", "Results", "Tokens saved", "Of all input"],
     rows: [
       ...strategies.map((each) => [each.name, each.results ? `${each.results}` : "", ...saved(each.tokens)]),
-      ["own prompt and markers", "", ...saved(0 - overheadTokens)],
+      ["own prompt and markers", "", ...saved(-overheadTokens)],
     ],
   };
 }
@@ -74,8 +61,8 @@ export function sessionTable(sessions: readonly SessionSummary[], nameOf = title
       `${session.requests}`,
       change(session, "dollars", dollars),
       saving(session, "dollars"),
-      change(session, "tokens", tokens),
-      change(session, "peakTokens", tokens),
+      change(session, "tokens", tokenCount),
+      change(session, "peakTokens", tokenCount),
       change(session, "cacheHitRate", wholePercent),
       `${session.blindEdits}/${session.edits}`,
     ]),

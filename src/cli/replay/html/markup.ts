@@ -1,4 +1,4 @@
-import { printable } from "../../terminal.ts";
+import { printable } from "../../../kernel/index.ts";
 
 /** Text that is markup already. Any other string that goes into a page is escaped. */
 export class Markup {

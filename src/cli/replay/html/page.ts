@@ -1,17 +1,15 @@
+import { count, dollars, tokenCount } from "../../../kernel/index.ts";
 import type { Step } from "../replayer.ts";
 import type { Figures, Report, SessionSummary, Summary } from "../report.ts";
 import {
   blindEditSentence,
   CAVEAT,
   comparisonTable,
-  count,
-  dollars,
   priceSentences,
   saving,
   sessionTable,
   strategyTable,
   titleOf,
-  tokens,
 } from "../wording.ts";
 import { html, Markup } from "./markup.ts";
 import { renderChanges, renderCharts } from "./session.ts";
@@ -62,14 +60,14 @@ function headline(total: Summary): Markup {
       <dd class="value ${className}">${value}</dd>
       <dd>${detail}</dd>
     </div>`;
-  const saved = (name: string, figure: keyof Figures, format: typeof tokens): Markup => {
+  const saved = (name: string, figure: keyof Figures, format: typeof tokenCount): Markup => {
     const [before, after] = [total.without[figure], total.with[figure]];
     const detail = `${format(before)} → ${format(after)}`;
     return card(name, saving(total, figure), detail, after > before ? "loss" : "gain");
   };
   return html`<dl class="cards">
-    ${saved("Input bill saved", "dollars", dollars)} ${saved("Input tokens saved", "tokens", tokens)}
-    ${saved("Peak context saved", "peakTokens", tokens)}
+    ${saved("Input bill saved", "dollars", dollars)} ${saved("Input tokens saved", "tokens", tokenCount)}
+    ${saved("Peak context saved", "peakTokens", tokenCount)}
     ${card("Blind edits", `${total.blindEdits} of ${total.edits}`, "quoted pruned text")}
   </dl>`;
 }

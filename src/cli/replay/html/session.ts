@@ -1,6 +1,5 @@
-import type { PrunedCall } from "../../../kernel/index.ts";
+import { count, dollars, tokenCount, type PrunedCall } from "../../../kernel/index.ts";
 import type { Step } from "../replayer.ts";
-import { count, dollars, tokens } from "../wording.ts";
 import { renderChart, type Mark } from "./chart.ts";
 import { html, type Content, type Markup } from "./markup.ts";
 import { renderTable } from "./table.ts";
@@ -21,10 +20,10 @@ export function renderCharts(steps: readonly Step[]): Markup {
     let sum = 0;
     return steps.map(({ account }) => (sum += account[side].dollars));
   };
-  const chart = (title: string, values: typeof sizes, format: typeof tokens): Markup =>
+  const chart = (title: string, values: typeof sizes, format: typeof tokenCount): Markup =>
     renderChart({ title, without: values("baseline"), with: values("actual"), marks, format });
   return html`<div class="pair">
-      ${chart("Context size in tokens", sizes, tokens)} ${chart("Running input bill", costs, dollars)}
+      ${chart("Context size in tokens", sizes, tokenCount)} ${chart("Running input bill", costs, dollars)}
     </div>
     ${LEGEND}`;
 }
@@ -38,7 +37,7 @@ function marksOf({ cache, change }: Step, request: number): Mark[] {
 
 function describePrune({ pruned, reason }: NonNullable<Step["change"]>): string {
   const saved = pruned.reduce((sum, call) => sum + call.tokens, 0);
-  return `${count(pruned.length, "result")} pruned (${tokens(saved)} tokens), because ${reason}`;
+  return `${count(pruned.length, "result")} pruned (${tokenCount(saved)} tokens), because ${reason}`;
 }
 
 /** What went and why: one list for each prune, and one for the results that were shortened. */
@@ -60,7 +59,7 @@ export function renderChanges(steps: readonly Step[], isOpen: boolean): Markup {
 }
 
 function callRow({ handle, label, by, reason, tokens: saved }: PrunedCall): Content[] {
-  return [`#${handle}`, html`<code>${label}</code>`, by, reason, tokens(saved)];
+  return [`#${handle}`, html`<code>${label}</code>`, by, reason, tokenCount(saved)];
 }
 
 function callList(heading: string, rows: readonly Content[][]): Markup {
