@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { createStrategyCommand } from "./create-strategy/command.ts";
 import { doctorCommand } from "./doctor/command.ts";
 import { replayCommand } from "./replay/command.ts";
-import { printable } from "./terminal.ts";
 
 const manifest = createRequire(import.meta.url)("../../package.json") as Record<
   "version" | "description",
@@ -15,11 +15,13 @@ export async function main(argv: readonly string[]): Promise<void> {
     .description(manifest.description)
     .version(manifest.version)
     .addCommand(replayCommand())
-    .addCommand(doctorCommand());
+    .addCommand(doctorCommand())
+    .addCommand(createStrategyCommand());
   try {
     await program.parseAsync(argv);
   } catch (error) {
-    console.error(`error: ${printable(error instanceof Error ? error.message : String(error))}`);
+    const { messageOf, printable } = await import("../kernel/index.ts");
+    console.error(`error: ${printable(messageOf(error))}`);
     process.exitCode = 1;
   }
 }

@@ -1,5 +1,4 @@
 /** Builders for the conversations that `testStrategy` plays. */
-import { posix } from "node:path";
 import type { Call } from "../kernel/conversation.ts";
 import type { Facts, LineRange } from "../kernel/strategy-api.ts";
 
@@ -155,7 +154,7 @@ export function lines(count: number, topic = "text"): string {
 }
 
 function absolute(file: string): string {
-  return posix.resolve(PROJECT, file);
+  return file.startsWith("/") ? file : `${PROJECT}/${file.replace(/^\.\//, "")}`;
 }
 
 function changeOf(kind: "write" | "edit", file: string, argument: string, text: string): Partial<Facts> {

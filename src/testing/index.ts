@@ -16,5 +16,5 @@ export {
 } from "./builders.ts";
 export type { CallDetails, Step, TestCall } from "./builders.ts";
 export { StrategyFault } from "./fault.ts";
+export type * from "./outcome.ts";
 export { testStrategy } from "./test-strategy.ts";
-export type { CallOutcome, Outcome, TestSettings } from "./test-strategy.ts";

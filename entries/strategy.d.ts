@@ -1,0 +1,1 @@
+export type * from "../src/kernel/strategy-api.js";

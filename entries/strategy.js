@@ -1,0 +1,2 @@
+// The strategy API is types alone. This file lets a plain `import` of it succeed.
+export {};
