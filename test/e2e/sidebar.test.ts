@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { Terminal } from "../steering/terminal.ts";
+import { Terminal } from "./support/host/terminal.ts";
 import { installedByName, LINES, read, sourceFile, startHost, writeFiles } from "./support/index.ts";
 
 /** A terminal UI is slow to start on a busy machine. */
@@ -24,7 +24,7 @@ describe.each(LINES)("the terminal UI of OpenCode %i, with the plugin installed 
 
     terminal.type("/dcp sweep");
     await shows(/\/dcp sweep/);
-    terminal.press("Enter");
+    terminal.type("\r");
     await shows(/Swept 1 result/);
     await shows(/Waiting +[\d.]+K tokens/);
 

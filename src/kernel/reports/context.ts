@@ -1,13 +1,13 @@
 import type { TrackedCall, TrackedMessage } from "../history/tracked.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
 import { inputOf } from "../planning/calibration.ts";
-import type { Review } from "../request/review.ts";
 import { droppedReasoningTokens, originalTokens, shownTokens } from "../request/sizes.ts";
 import { pendingEdits, type Visit } from "../request/visit.ts";
 import { nameResult, sentTokens, type NamedResult } from "../steering/handles.ts";
 import { isComingBack } from "../steering/pins.ts";
+import type { Preview } from "../steering/preview.ts";
 import { sum } from "../support/sum.ts";
-import { gaugeBefore, type CacheReading } from "./gauge.ts";
+import { cacheReading, type CacheReading } from "./gauge.ts";
 
 const LARGEST_RESULTS = 5;
 
@@ -28,9 +28,10 @@ export interface ContextReport {
   readonly cache: CacheReading;
 }
 
-export function contextReport(visit: Visit, review: Review): ContextReport {
+export function contextReport(visit: Visit, preview: Preview): ContextReport {
   const { history, ledger, prompt } = visit;
-  const { outlook, scale, plan } = review;
+  const { outlook, scale } = preview;
+  const { plan } = preview.withOrders(ledger.state.orders);
   const reply = latestCountedReply(visit);
   const usage = reply?.source.usage;
   const total = usage ? inputOf(usage) + usage.output : Math.round(outlook.tokens);
@@ -55,7 +56,7 @@ export function contextReport(visit: Visit, review: Review): ContextReport {
     withoutUs: outlook.fixedTokens - prompt.tokens + sum(history.messages, originalTokens) * scale,
     inputLimit: outlook.model.inputLimit,
     compactsAt: outlook.model.compactsAt,
-    cache: gaugeBefore(visit, review).cache,
+    cache: cacheReading(visit, outlook),
   };
 }
 

@@ -1,9 +1,11 @@
 import type { Totals } from "../planning/accounts.ts";
 import { cacheRulesFor } from "../planning/cache-rules.ts";
+import type { Outlook } from "../planning/outlook.ts";
+import { backlogOf } from "../request/backlog.ts";
 import { previousRequest } from "../request/previous-request.ts";
 import type { PreparedRequest } from "../request/pruner.ts";
-import type { Review } from "../request/review.ts";
 import { isManual, type Visit } from "../request/visit.ts";
+import type { Preview } from "../steering/preview.ts";
 import { sum } from "../support/sum.ts";
 
 /** A session at a glance. Sizes are in the provider's tokens. */
@@ -22,10 +24,7 @@ export type CacheReading =
   | { readonly state: "cold" | "none"; readonly reason: string };
 
 /** For a request that has just gone out, and so has filled the cache. It adds no work to the request. */
-export function gaugeAfter(
-  visit: Visit,
-  { account, cache, waitingTokens = 0 }: PreparedRequest,
-): Gauge | undefined {
+export function gaugeAfter(visit: Visit, { account, cache }: PreparedRequest): Gauge | undefined {
   if (!account || !cache) return undefined;
   const { lifetimeMs } = cacheRulesFor(visit.conversation.model, visit.settings.config);
   return {
@@ -33,20 +32,23 @@ export function gaugeAfter(
     tokens: account.actual.tokens,
     cache:
       cache.state === "none" ? { state: "none", reason: cache.reason } : { state: "warm", forMs: lifetimeMs },
-    waitingTokens,
+    waitingTokens: sum(backlogOf(visit) ?? [], ({ tokens }) => tokens),
   };
 }
 
 /** For a session between requests. */
-export function gaugeBefore(visit: Visit, { outlook, waiting }: Review): Gauge {
-  const { state, reason } = outlook.cache;
-  const idleMs = visit.now - (previousRequest(visit)?.time ?? visit.now);
+export function gaugeBefore(visit: Visit, { outlook, withOrders }: Preview): Gauge {
   return {
     ...standing(visit),
     tokens: outlook.tokens,
-    cache: state === "warm" ? { state, forMs: outlook.rules.lifetimeMs - idleMs } : { state, reason },
-    waitingTokens: sum(waiting, ({ tokens }) => tokens),
+    cache: cacheReading(visit, outlook),
+    waitingTokens: sum(withOrders(visit.ledger.state.orders).waiting, ({ tokens }) => tokens),
   };
+}
+
+export function cacheReading(visit: Visit, { cache: { state, reason }, rules }: Outlook): CacheReading {
+  const idleMs = visit.now - (previousRequest(visit)?.time ?? visit.now);
+  return state === "warm" ? { state, forMs: rules.lifetimeMs - idleMs } : { state, reason };
 }
 
 function standing(visit: Visit): Pick<Gauge, "inputLimit" | "totals" | "isManual"> {

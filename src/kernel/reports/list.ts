@@ -2,10 +2,10 @@ import { tokensSavedBy } from "../edits/edit.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { PrunedCall } from "../host.ts";
 import type { Waiting } from "../request/candidates.ts";
-import type { Review } from "../request/review.ts";
 import type { Visit } from "../request/visit.ts";
 import { nameResult } from "../steering/handles.ts";
 import { isComingBack } from "../steering/pins.ts";
+import type { Preview } from "../steering/preview.ts";
 
 /** The session's edits, oldest call first, each with the tokens that it saves. */
 export interface ListReport {
@@ -20,8 +20,9 @@ export interface ListReport {
   readonly pinned: readonly number[];
 }
 
-export function listReport(visit: Visit, { waiting, plan, scale }: Review): ListReport {
+export function listReport(visit: Visit, { withOrders, scale }: Preview): ListReport {
   const { history, ledger } = visit;
+  const { waiting, plan } = withOrders(ledger.state.orders);
   const applied = (call: TrackedCall): PrunedCall => {
     const edit = ledger.editOf(call)!;
     const { by, reason } = edit.changes.reduce((a, b) => (b.saved > a.saved ? b : a));

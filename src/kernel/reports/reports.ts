@@ -27,15 +27,15 @@ export class Reports {
   }
 
   context(conversation: Conversation): Promise<ContextReport> {
-    return this.access.review(conversation, contextReport);
+    return this.access.preview(conversation, contextReport);
   }
 
   list(conversation: Conversation): Promise<ListReport> {
-    return this.access.review(conversation, listReport);
+    return this.access.preview(conversation, listReport);
   }
 
   gauge(conversation: Conversation): Promise<Gauge> {
-    return this.access.review(conversation, gaugeBefore);
+    return this.access.preview(conversation, gaugeBefore);
   }
 
   async stats(sessionId: string): Promise<StatsReport> {

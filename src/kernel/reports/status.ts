@@ -1,5 +1,5 @@
 import { cacheRulesFor, type CacheRules } from "../planning/cache-rules.ts";
-import { isManual, type Visit } from "../request/visit.ts";
+import { isManual, runsStrategies, type Visit } from "../request/visit.ts";
 
 /** Whether and how a session is pruned. */
 export interface StatusReport {
@@ -17,14 +17,13 @@ export async function statusReport(visit: Visit): Promise<StatusReport> {
   const { conversation, settings, scanner, deadline } = visit;
   const installed = await deadline.race(settings.strategies());
   const errors = [...settings.errors, ...installed.errors];
-  const areRunning = !isManual(visit) || settings.config.manualMode.automaticStrategies;
   return {
     mode: errors.length > 0 ? "broken" : isManual(visit) ? "manual" : "automatic",
     modelId: conversation.model.modelId,
     rules: cacheRulesFor(conversation.model, settings.config),
     strategies: installed.strategies.map(({ name, enabled }) => ({
       name,
-      state: scanner.isSwitchedOff(name) ? "failed" : enabled && areRunning ? "on" : "off",
+      state: scanner.isSwitchedOff(name) ? "failed" : enabled && runsStrategies(visit) ? "on" : "off",
     })),
     problems: [...errors, ...installed.problems],
   };

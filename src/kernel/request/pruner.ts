@@ -10,8 +10,8 @@ import type { Notifier } from "../notifier.ts";
 import type { Account } from "../planning/accounts.ts";
 import { DeadlineError } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
-import { sum } from "../support/sum.ts";
 import { TimeSlice } from "../support/time-slice.ts";
+import { keepBacklog } from "./backlog.ts";
 import { isShorter, withChange, type Waiting } from "./candidates.ts";
 import { nudge } from "./nudge.ts";
 import { outgoing } from "./outgoing.ts";
@@ -25,8 +25,6 @@ export interface PreparedRequest extends Outgoing {
   readonly account?: Account;
   /** Why the cache is warm or not, and what the planner made of it. */
   readonly cache?: { readonly state: "warm" | "cold" | "none"; readonly reason: string };
-  /** What the edits that still wait would save in each request. */
-  readonly waitingTokens?: number | undefined;
 }
 
 interface Decision {
@@ -34,7 +32,6 @@ interface Decision {
   readonly nudged: boolean;
   readonly pruned: readonly PrunedCall[];
   readonly shortened: readonly PrunedCall[];
-  readonly waitingTokens?: number;
 }
 
 /** Takes one request down the whole road: repair, scan, protect, plan, store, send. */
@@ -55,7 +52,7 @@ export class Pruner {
       this.report(visit, error),
     );
 
-    const { changedAt, nudged, pruned, shortened, waitingTokens } = decision ?? unchanged;
+    const { changedAt, nudged, pruned, shortened } = decision ?? unchanged;
     const sent = recordRequest(visit, {
       changedAt,
       nudged,
@@ -63,7 +60,7 @@ export class Pruner {
       shortened: shortened.length,
     });
     this.statistics.update(visit.name, ledger.state.totals);
-    return { ...outgoing(visit, (call) => ledger.editOf(call)), ...sent, waitingTokens };
+    return { ...outgoing(visit, (call) => ledger.editOf(call)), ...sent };
   }
 
   /** Returns nothing if the decision could not be stored, and so was not taken. */
@@ -97,8 +94,12 @@ export class Pruner {
     }
     if (pruned.length + shortened.length > 0)
       this.notifier.send({ kind: "prune", sessionId, reason: plan.reason, ...outcome });
-    const waitingTokens = sum(waiting, ({ tokens }) => tokens) - sum(plan.batch, ({ tokens }) => tokens);
-    return { ...outcome, nudged, waitingTokens, changedAt: Math.min(changedAt, repairedAt ?? Infinity) };
+    const batch = new Set(plan.batch);
+    keepBacklog(
+      visit,
+      waiting.filter((candidate) => !batch.has(candidate)),
+    );
+    return { ...outcome, nudged, changedAt: Math.min(changedAt, repairedAt ?? Infinity) };
   }
 
   private report({ id: sessionId }: Visit, error: unknown): undefined {

@@ -8,7 +8,7 @@ import { previousRequest } from "./previous-request.ts";
 import { screen, type Screened } from "./screen.ts";
 import { shortenFresh } from "./shorten.ts";
 import { survey, type Survey } from "./survey.ts";
-import { freshCalls, isManual, pendingEdits, type Visit } from "./visit.ts";
+import { freshCalls, pendingEdits, runsStrategies, type Visit } from "./visit.ts";
 
 /** What the next request would do. Nothing in it is stored yet. */
 export interface Review extends Survey {
@@ -39,11 +39,7 @@ export async function review(visit: Visit, log: Logger, changedAt?: number): Pro
   let sized = survey(visit, edits, previous, changedAt);
 
   let screened: Screened = { shortenings: [], prunes: [] };
-  if (
-    errors.length === 0 &&
-    history.calls.length > 0 &&
-    (!isManual(visit) || config.manualMode.automaticStrategies)
-  ) {
+  if (errors.length === 0 && history.calls.length > 0 && runsStrategies(visit)) {
     const { outlook, scale } = sized;
     const scan = scanner.propose(history.messages, {
       strategies: installed.strategies.filter(({ enabled }) => enabled),

@@ -48,3 +48,7 @@ export function callWithHandle({ history, ledger }: Visit, handle: number): Trac
 export function isManual({ ledger, settings }: Visit): boolean {
   return ledger.state.manual ?? settings.config.manualMode.enabled;
 }
+
+export function runsStrategies(visit: Visit): boolean {
+  return !isManual(visit) || visit.settings.config.manualMode.automaticStrategies;
+}

@@ -1,9 +1,9 @@
 import type { Logger } from "pino";
 import type { Conversation, Message } from "../conversation.ts";
 import type { Entry } from "../ledger/entry.ts";
-import { review, type Review } from "../request/review.ts";
 import type { Visit } from "../request/visit.ts";
 import type { Visits } from "../request/visits.ts";
+import { preview, type Preview } from "./preview.ts";
 
 /** Stands for the prompt that must come before a finished turn's next request. */
 export const NEXT_PROMPT_ID = "dcp-next-prompt";
@@ -30,11 +30,11 @@ export class Access {
   }
 
   /** Also rejects when the deadline passes or the workers fail. */
-  review<Result extends object>(
+  preview<Result extends object>(
     conversation: Conversation,
-    job: (visit: Visit, reviewed: Review) => Result | Promise<Result>,
+    job: (visit: Visit, ahead: Preview) => Result | Promise<Result>,
   ): Promise<Result> {
-    return this.enter(conversation, async (visit) => job(visit, await review(visit, this.log)));
+    return this.enter(conversation, async (visit) => job(visit, await preview(visit, this.log)));
   }
 }
 

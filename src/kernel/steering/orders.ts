@@ -3,10 +3,10 @@ import type { TrackedCall } from "../history/tracked.ts";
 import type { Order } from "../ledger/entry.ts";
 import { inDollars } from "../planning/cost.ts";
 import { isShorter, withChange, type Waiting } from "../request/candidates.ts";
-import type { Review } from "../request/review.ts";
 import { freshCalls, protectionOf, type Visit } from "../request/visit.ts";
 import { store } from "./access.ts";
 import { nameResult, type NamedResult, type Skip } from "./handles.ts";
+import type { Preview } from "./preview.ts";
 
 /** What became of a request to remove results. Each result comes with the tokens that it saves. */
 export interface Receipt {
@@ -29,10 +29,10 @@ export class OrderForm {
   /** Throws while the config is broken. */
   constructor(
     private readonly visit: Visit,
-    private readonly review: Review,
+    private readonly preview: Preview,
   ) {
-    if (review.errors.length > 0)
-      throw new Error(["Nothing is pruned until the config is mended:", ...review.errors].join("\n"));
+    if (preview.errors.length > 0)
+      throw new Error(["Nothing is pruned until the config is mended:", ...preview.errors].join("\n"));
   }
 
   /** The calls that may be ordered. The others are noted as skipped. */
@@ -41,7 +41,7 @@ export class OrderForm {
     return calls.filter((call) => {
       const objection =
         protectionOf(this.visit, call, { by, action: "remove" }) ??
-        (stateOf(this.review.edits.changesOf(call)) === "removed" ? "already pruned" : undefined) ??
+        (stateOf(this.preview.edits.changesOf(call)) === "removed" ? "already pruned" : undefined) ??
         (fresh.has(call) ? "not sent to the model yet" : undefined);
       if (objection) this.refuse([call], objection);
       return !objection;
@@ -62,8 +62,8 @@ export class OrderForm {
 
   /** Stores the orders that save something. Throws if they cannot be stored. */
   place(): Receipt {
-    const { visit, review } = this;
-    const { waiting, plan } = review.withOrders(this.ordersWith(this.wanted));
+    const { visit, preview } = this;
+    const { waiting, plan } = preview.withOrders(this.ordersWith(this.wanted));
     const batch = new Set(plan.batch);
     const accepted = this.worthPlacing(waiting);
     // What the receipt promises for the next request must not depend on the planner's next opinion.
@@ -77,7 +77,7 @@ export class OrderForm {
     this.refusePointless([...this.wanted.keys()].filter((call) => !placed.has(call)));
 
     const name = ({ call, tokens }: Waiting): NamedResult => nameResult(visit, call, tokens);
-    const { model, tokens } = review.outlook;
+    const { model, tokens } = preview.outlook;
     return {
       now: accepted.filter((candidate) => batch.has(candidate)).map(name),
       later: accepted.filter((candidate) => !batch.has(candidate)).map(name),
@@ -88,7 +88,7 @@ export class OrderForm {
 
   /** A result that only points to another saves nothing itself, but must go with it or be expanded. */
   private worthPlacing(waiting: readonly Waiting[]): Waiting[] {
-    const { edits } = this.review;
+    const { edits } = this.preview;
     const ordered = waiting.filter(
       ({ call, change }) =>
         change.by === this.wanted.get(call)?.by && isShorter(edits, call, withChange(edits, call, change)),
@@ -104,7 +104,7 @@ export class OrderForm {
   }
 
   private targetsOf(call: TrackedCall): string[] {
-    return this.review.edits.changesOf(call).flatMap(({ pointer }) => pointer?.call ?? []);
+    return this.preview.edits.changesOf(call).flatMap(({ pointer }) => pointer?.call ?? []);
   }
 
   /** A new order takes the place of an earlier one for the same result, and keeps its promise. */

@@ -75,8 +75,8 @@ export class Steering {
   }
 
   private order(conversation: Conversation, fill: (form: OrderForm, visit: Visit) => void): Promise<Receipt> {
-    return this.access.review(conversation, (visit, review) => {
-      const form = new OrderForm(visit, review);
+    return this.access.preview(conversation, (visit, preview) => {
+      const form = new OrderForm(visit, preview);
       fill(form, visit);
       return form.place();
     });
