@@ -170,6 +170,16 @@ describe("the plugin list", () => {
     expect(findingsFor({ plugin: [spec] })).toMatchObject([{ status, text: expect.stringContaining(text) }]);
   });
 
+  it("says how to get the sidebar on OpenCode 1", () => {
+    const sidebar = () => checkPlugin(listPlugins(1, at("project"), {}))[1];
+    expect(sidebar()).toMatchObject({
+      status: "off",
+      text: expect.stringContaining(at(`${GLOBAL}/tui.json`)),
+    });
+    writeFiles(root, { [`${GLOBAL}/tui.json`]: { plugin: ["dcp-kernel"] } });
+    expect(sidebar()?.status).toBe("ok");
+  });
+
   it("sees that a later entry switches us off", () => {
     expect(findingsFor({ plugins: ["dcp-kernel", "-dcp-kernel"] })).toMatchObject([{ status: "failure" }]);
   });

@@ -3,10 +3,10 @@
  * service and install packages.
  */
 import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
 import * as z from "zod";
+import { findHostConfigFiles } from "../../host-opencode/index.ts";
 import { messageOf } from "../../kernel/index.ts";
 import type { Line } from "./opencode-version.ts";
 
@@ -25,9 +25,10 @@ export interface PluginList {
   readonly unreadable: readonly string[];
   /** Where a plugin should be added. */
   readonly globalFile: string;
+  /** OpenCode 1 lists the plugins of its terminal UI in a file of their own. */
+  readonly terminal: { readonly file: string; readonly entries: readonly PluginEntry[] } | undefined;
 }
 
-const FILE_NAMES = ["opencode.json", "opencode.jsonc"];
 const CONTENT_VARIABLE = "OPENCODE_CONFIG_CONTENT";
 
 const entryList = z
@@ -60,18 +61,28 @@ export function listPlugins(line: Line, directory: string, env: NodeJS.ProcessEn
   const readFile = (file: string): PluginEntry[] | undefined =>
     read(file, dirname(file), () => new TextDecoder().decode(readFileSync(file)));
 
-  const globalFolder = globalFolderOf(line, env);
-  const globalFiles = filesIn(globalFolder, line === 1 ? ["config.json", ...FILE_NAMES] : FILE_NAMES);
+  const { globalFolder, globalFiles, otherFiles } = findHostConfigFiles(line, directory, env);
   const globalLists = globalFiles.map(readFile).filter((list) => list !== undefined);
   const entries = [
     // In OpenCode 1, one global file's list replaces another's.
     ...(line === 1 ? globalLists.slice(-1) : globalLists),
-    ...otherFiles(line, directory, env)
-      .filter((file) => !globalFiles.includes(file))
-      .map(readFile),
+    ...otherFiles.map(readFile),
     read(CONTENT_VARIABLE, directory, () => env[CONTENT_VARIABLE] ?? ""),
   ].flatMap((list) => list ?? []);
-  return { entries, unreadable, globalFile: globalFiles.at(-1) ?? join(globalFolder, "opencode.json") };
+
+  const terminalFiles = ["tui.json", "tui.jsonc"].map((name) => join(globalFolder, name)).filter(existsSync);
+  return {
+    entries,
+    unreadable,
+    globalFile: globalFiles.at(-1) ?? join(globalFolder, "opencode.json"),
+    terminal:
+      line === 1
+        ? {
+            file: terminalFiles.at(-1) ?? join(globalFolder, "tui.json"),
+            entries: terminalFiles.flatMap((file) => readFile(file) ?? []),
+          }
+        : undefined,
+  };
 }
 
 function parseHostConfig(text: string): z.output<typeof hostConfig> {
@@ -82,31 +93,4 @@ function parseHostConfig(text: string): z.output<typeof hostConfig> {
   const { data, error } = hostConfig.safeParse(values);
   if (error) throw new Error(z.prettifyError(error).replaceAll(/✖ |\n +→/g, ""));
   return data;
-}
-
-function globalFolderOf(line: Line, env: NodeJS.ProcessEnv): string {
-  if (line === 2 && env.OPENCODE_CONFIG_DIR) return resolve(env.OPENCODE_CONFIG_DIR);
-  return join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
-}
-
-function otherFiles(line: Line, directory: string, env: NodeJS.ProcessEnv): string[] {
-  const project = foldersDownTo(directory, (folder) => line === 1 && existsSync(join(folder, ".git")));
-  const folders = [
-    ...project,
-    ...project.map((folder) => join(folder, ".opencode")),
-    ...(line === 1 ? [join(homedir(), ".opencode"), env.OPENCODE_CONFIG_DIR] : []),
-  ];
-  const named = env.OPENCODE_CONFIG ? [resolve(env.OPENCODE_CONFIG)].filter(existsSync) : [];
-  return [
-    ...new Set([...named, ...folders.flatMap((folder) => (folder ? filesIn(folder, FILE_NAMES) : []))]),
-  ];
-}
-
-function foldersDownTo(folder: string, isTop: (folder: string) => boolean): string[] {
-  const parent = dirname(folder);
-  return parent === folder || isTop(folder) ? [folder] : [...foldersDownTo(parent, isTop), folder];
-}
-
-function filesIn(folder: string, names: readonly string[]): string[] {
-  return names.map((name) => resolve(folder, name)).filter(existsSync);
 }

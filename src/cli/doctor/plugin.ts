@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { failure, ok, warning, type Finding } from "./finding.ts";
+import { failure, off, ok, warning, type Finding } from "./finding.ts";
 import type { PluginEntry, PluginList } from "./opencode-config.ts";
 
 /** Our name as a package, or as the last part of a path or URL, with or without a version. */
@@ -12,7 +12,7 @@ const VETO = "-dcp-kernel";
 const ANOTHER_DCP = /opencode-dcp|dynamic-context-pruning/;
 
 /** The entry whose options apply: the last that names us. */
-export function ourEntry({ entries }: PluginList): PluginEntry | undefined {
+export function ourEntry({ entries }: Pick<PluginList, "entries">): PluginEntry | undefined {
   return entries.findLast((entry) => OURS.test(nameOf(entry)));
 }
 
@@ -27,6 +27,7 @@ export function checkPlugin(list: PluginList): Finding[] {
           "dcp-kernel is not listed in OpenCode's config",
           `Add "dcp-kernel" to the "plugin" list in ${list.globalFile}`,
         ),
+    ...checkSidebar(list),
     ...list.entries
       .filter((entry) => ANOTHER_DCP.test(nameOf(entry)))
       .map((entry) =>
@@ -35,6 +36,14 @@ export function checkPlugin(list: PluginList): Finding[] {
           "Remove it from the list. It edits the same requests, breaks the cache and also claims /dcp.",
         ),
       ),
+  ];
+}
+
+function checkSidebar({ terminal }: PluginList): Finding[] {
+  if (!terminal) return [];
+  const entry = ourEntry(terminal);
+  return [
+    entry ? checkEntry(entry) : off(`for the sidebar, add the same "plugin" entry to ${terminal.file}`),
   ];
 }
 

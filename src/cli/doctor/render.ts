@@ -1,3 +1,4 @@
+import { count, printable } from "../../kernel/index.ts";
 import type { Setting } from "./config.ts";
 import type { Report } from "./examine.ts";
 import type { Finding } from "./finding.ts";
@@ -53,13 +54,8 @@ function settingLines(settings: readonly Setting[], showDefaults: boolean): stri
 
 function verdict(report: Report): string {
   const counts = (["failure", "warning"] as const).flatMap((status) => {
-    const count = countOf(report, status);
-    return count === 0 ? [] : [`${count} ${status}${count === 1 ? "" : "s"}`];
+    const amount = countOf(report, status);
+    return amount === 0 ? [] : [count(amount, status)];
   });
   return `${counts.join(", ") || "No problems found"}.`;
-}
-
-/** Paths, plugin names and strategies' messages are other people's text. */
-function printable(line: string): string {
-  return line.replaceAll(/\p{Cc}/gu, "\uFFFD");
 }
