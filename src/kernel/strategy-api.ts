@@ -31,6 +31,8 @@ export interface Snapshot {
   readonly messages: readonly Utterance[];
   /** `cold`: edits cost nothing in this request. `none`: the provider has no cache. */
   readonly cache: "warm" | "cold" | "none";
+  /** Writing a token to the cache again costs as much as reading it this many times. 0 without a cache. */
+  readonly rewriteFactor: number;
   /** Tokens that should go because a limit is near; otherwise 0. */
   readonly excessTokens: number;
   /** `context`: the user wants the smallest context, whatever the cache costs. */

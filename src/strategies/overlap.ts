@@ -1,4 +1,4 @@
-import type { Gap, LineRange, Place, Shorten, Strategy, ToolCall } from "../kernel/strategy-api.ts";
+import type { Gap, LineRange, Place, Strategy, ToolCall } from "../kernel/strategy-api.ts";
 import { diagnosticsOf } from "./support/diagnostics.ts";
 import { bareLinesOf } from "./support/file-text.ts";
 import { memoize } from "./support/memoize.ts";
@@ -16,7 +16,7 @@ interface Match extends Run {
 }
 
 /** Less text than this, white space aside, is not worth the marker and the look back. */
-const MIN_CHARACTERS = 240;
+const MIN_CHARACTERS = 200;
 /** A line with a word in it, by which a reader can find the same place in the earlier text. */
 const LANDMARK = /[\p{L}\p{N}]{3}/u;
 
@@ -31,19 +31,29 @@ export default {
       minLines: {
         type: "integer",
         minimum: SHORTEST_RUN,
-        default: 10,
+        default: 8,
         description: "The shortest run of lines that gives way to a pointer.",
       },
     },
     additionalProperties: false,
   },
-  propose: ({ calls }, { minLines }) =>
-    calls.flatMap((call, index): Shorten[] => {
-      if (!call.fresh || call.lines.length < minLines) return [];
+  propose({ calls }, { minLines }) {
+    const gapsOf = new Map<ToolCall, Gap[]>();
+    const hiddenIn = (call: ToolCall): readonly LineRange[] => gapsOf.get(call) ?? call.shown.hidden;
+    for (const [index, call] of calls.entries()) {
+      if (!call.fresh || call.lines.length < minLines) continue;
       const earlier = calls.slice(0, index);
-      const gaps = mayPoint(call, earlier) ? chooseGaps(call, findMatches(call, earlier), minLines) : [];
-      return gaps.length > 0 ? [{ action: "shorten", call: call.id, reason: "shown already", gaps }] : [];
-    }),
+      if (!mayPoint(call, earlier)) continue;
+      const gaps = chooseGaps(call, findMatches(call, earlier, hiddenIn), minLines);
+      if (gaps.length > 0) gapsOf.set(call, gaps);
+    }
+    return [...gapsOf].map(([{ id }, gaps]) => ({
+      action: "shorten",
+      call: id,
+      reason: "shown already",
+      gaps,
+    }));
+  },
 } satisfies Strategy<Options>;
 
 const resultSource = memoize((call: ToolCall) => toSource(bareLinesOf(call).texts));
@@ -52,15 +62,18 @@ const writtenSources = memoize(({ facts }: ToolCall) =>
 );
 
 /** Newest target first, since it will stay the longest. */
-function findMatches(call: ToolCall, earlier: readonly ToolCall[]): Match[] {
+function findMatches(
+  call: ToolCall,
+  earlier: readonly ToolCall[],
+  hiddenIn: (call: ToolCall) => readonly LineRange[],
+): Match[] {
   const runsIn = runFinder(bareLinesOf(call).texts);
   const matches: Match[] = [];
   for (const target of earlier.toReversed()) {
-    const { state, hidden, omittedArguments } = target.shown;
-    // What another fresh result will show is not settled yet.
-    if (state !== "removed" && !target.fresh) {
+    const { state, omittedArguments } = target.shown;
+    if (state !== "removed") {
       for (const run of runsIn(resultSource(target))) {
-        const holes = hidden.map((range) => shifted(range, -run.shift));
+        const holes = hiddenIn(target).map((range) => shifted(range, -run.shift));
         matches.push(...outside({ ...run, target }, holes));
       }
     }
@@ -94,8 +107,8 @@ function toGap(call: ToolCall, match: Match): Gap {
   const { texts, numbers } = bareLinesOf(call);
   const targetNumbers = argument === undefined ? bareLinesOf(target).numbers : [];
   const there = numberedSpan(targetNumbers, shifted(match, shift));
-  // Line numbers say exactly which lines are meant. Without them, the lines around the gap have to.
-  const range = there ? { start: match.start, end: match.end } : betweenLandmarks(texts, match);
+  // Line numbers say exactly which lines are meant. Without them, the line above the gap has to.
+  const range = there ? { start: match.start, end: match.end } : afterLandmark(texts, match);
   const here = numberedSpan(numbers, range);
   const subject = here ?? `${lengthOf(range)} lines`;
   const note = there && there !== here ? `${subject}, same as ${there}` : `${subject} shown already`;
@@ -112,11 +125,8 @@ function numberedSpan(
   return within.length > 0 ? `lines ${within[0]}-${within.at(-1)}` : undefined;
 }
 
-function betweenLandmarks(texts: readonly string[], { start, end }: LineRange): LineRange {
-  const run = texts.slice(start, end);
-  const isLandmark = (text: string): boolean => LANDMARK.test(text);
-  const first = start + run.findIndex(isLandmark) + 1;
-  return { start: first, end: Math.max(first, start + run.findLastIndex(isLandmark)) };
+function afterLandmark(texts: readonly string[], { start, end }: LineRange): LineRange {
+  return { start: start + texts.slice(start, end).findIndex((text) => LANDMARK.test(text)) + 1, end };
 }
 
 function shifted({ start, end }: LineRange, by: number): LineRange {

@@ -1,4 +1,4 @@
-import type { Remove, Snapshot, Strategy, ToolCall } from "../kernel/strategy-api.ts";
+import type { Facts, Remove, Snapshot, Strategy, ToolCall } from "../kernel/strategy-api.ts";
 import { diagnosticsOf } from "./support/diagnostics.ts";
 import { outlineOf } from "./support/outline.ts";
 import { isRemovable } from "./support/removal.ts";
@@ -6,18 +6,19 @@ import { type WorkingSet, workingSetOf } from "./support/working-set.ts";
 
 interface Options {
   readonly fileSteps: number;
-  readonly outputSteps: number;
+  readonly commandSteps: number;
+  readonly otherSteps: number;
   readonly recentSteps: number;
 }
 
-/** The size of result for which `fileSteps` and `outputSteps` are stated. */
+/** The size of result for which the options are stated. */
 const TYPICAL_TOKENS = 1500;
 /** A marker with an outline would be about as long as a smaller result. */
 const MIN_TOKENS = 100;
 /** While its file is in use, a read still ages at this rate: the work moves on to other lines. */
 const AGEING_IN_USE = 0.25;
-/** After this share of its patience, a result may join a rewrite, because the next one is far off. */
-const JOINS_REWRITE_AT = 0.25;
+/** Lets a result go after a quarter of its patience where a cache write costs 12.5 reads. */
+const REACH = 1.2;
 
 export default {
   apiVersion: 1,
@@ -29,14 +30,20 @@ export default {
       fileSteps: {
         type: "integer",
         minimum: 1,
-        default: 48,
-        description: "Model steps after its file was last used at which a read of 1,500 tokens is due.",
+        default: 64,
+        description: "Model steps without use after which 1,500 tokens of a file or a web page are due.",
       },
-      outputSteps: {
+      commandSteps: {
+        type: "integer",
+        minimum: 1,
+        default: 8,
+        description: "Model steps after which 1,500 tokens of command output are due.",
+      },
+      otherSteps: {
         type: "integer",
         minimum: 1,
         default: 16,
-        description: "Model steps after which any other result of 1,500 tokens is due.",
+        description: "Model steps after which 1,500 tokens of any other result, such as a search, are due.",
       },
       recentSteps: {
         type: "integer",
@@ -49,8 +56,7 @@ export default {
   },
   propose(snapshot, options) {
     const workingSet = workingSetOf(snapshot);
-    // Without a cache there is no rewrite to join.
-    const earliest = snapshot.cache === "none" ? 1 : JOINS_REWRITE_AT;
+    const earliest = earliestShare(snapshot);
     const removals: Remove[] = [];
     for (const call of snapshot.calls) {
       if (!isRemovable(call) || call.tokens < MIN_TOKENS) continue;
@@ -79,12 +85,25 @@ function patienceWith(
   { objective }: Snapshot,
   options: Options,
 ): number {
-  const { kind, reads } = call.facts;
-  let steps =
-    reads.length > 0 || kind === "recall" || kind === "fetch" ? options.fileSteps : options.outputSteps;
+  let steps = stepsFor(call.facts, options);
+  // A file is mostly read in order to edit it, so a read that led to no edit yet has its use still to come.
+  if (workingSet.isEdited(call)) steps /= 2;
   if (workingSet.isRefetch(call)) steps *= 2;
   if (objective === "context") steps /= 2;
   return steps * Math.sqrt(TYPICAL_TOKENS / call.tokens);
+}
+
+/**
+ * The share of its patience after which a result may join a rewrite that happens anyway. The dearer
+ * rewrites are, the longer it is until the next one, so the further each has to reach.
+ */
+function earliestShare({ rewriteFactor }: Snapshot): number {
+  return 1 / Math.sqrt(1 + REACH * rewriteFactor);
+}
+
+function stepsFor({ kind, reads }: Facts, { fileSteps, commandSteps, otherSteps }: Options): number {
+  if (reads.length > 0 || kind === "fetch" || kind === "recall") return fileSteps;
+  return kind === "command" ? commandSteps : otherSteps;
 }
 
 function removal(call: ToolCall, reason: string, overdue: number): Remove {

@@ -1,6 +1,8 @@
 import type { Proposal, Shown, Snapshot, Strategy } from "../kernel/strategy-api.ts";
 
-export interface TestSettings<Options> extends Partial<Pick<Snapshot, "excessTokens" | "objective">> {
+export interface TestSettings<Options> extends Partial<
+  Pick<Snapshot, "rewriteFactor" | "excessTokens" | "objective">
+> {
   /** As a user would write them. The schema checks them and fills in defaults. */
   readonly options?: Partial<Options>;
   /** With `none`, a due edit applies in the request that proposes it. `pause()` gives a cold cache. */

@@ -12,6 +12,9 @@ import { StrategyFault } from "./fault.ts";
 import type { CallOutcome, Outcome, TestSettings } from "./outcome.ts";
 import { TestSession } from "./session.ts";
 
+/** Cache writes at 1.25 times the input price, and reads at a tenth of it. */
+const TYPICAL_REWRITE_FACTOR = 12.5;
+
 /**
  * Plays a conversation, with a request after each step that has calls and one at the end. Results are
  * shortened at their first send. Removals wait for a `pause()`, and those that are due go at the end.
@@ -25,6 +28,7 @@ export async function testStrategy<Options>(
   settings: TestSettings<Options> = {},
 ): Promise<Outcome> {
   const { options, alongside = [], cache = "warm", excessTokens = 0, objective = "cost" } = settings;
+  const { rewriteFactor = cache === "none" ? 0 : TYPICAL_REWRITE_FACTOR } = settings;
   const session = new TestSession([...alongside.map((other) => admit(other)), admit(strategy, options)]);
   let proposals: Measured[] = [];
   let isCold = false;
@@ -37,7 +41,7 @@ export async function testStrategy<Options>(
 
     const takesAll = isCold;
     proposals = await session.request({
-      moment: { cache: isCold && cache === "warm" ? "cold" : cache, excessTokens, objective },
+      moment: { cache: isCold && cache === "warm" ? "cold" : cache, rewriteFactor, excessTokens, objective },
       applies: (overdue) => takesAll || (overdue >= 0 && (isLast || cache === "none")),
     });
     isCold = false;

@@ -6,7 +6,7 @@ import type { Outlook } from "./outlook.ts";
 /** A session that has run for long tends to go on, but the next pause or compaction bounds what we gain. */
 const HORIZON = { least: 10, perRequestSoFar: 0.5, most: 60 };
 /** The share of pruned text that the agent fetches again, at the price of new text. */
-const REFETCHED = 0.1;
+const REFETCHED = 0.05;
 
 /** The figures of a batch. Costs are in uncached input tokens. */
 export interface Quote {

@@ -45,6 +45,12 @@ export function rentOf(outlook: Outlook, tokens: number): number {
   return costOf(outlook, tokens, tokens);
 }
 
+/** How many cache reads of a token cost as much as writing it again. */
+export function rewriteFactorOf({ cache, rules }: Outlook): number {
+  if (cache.state === "none") return 0;
+  return rules.readPrice > 0 ? rules.writePrice / rules.readPrice : Infinity;
+}
+
 /** `tokens` is the size of the request, which decides its price tier. */
 export function inDollars(cost: number, model: Model, tokens: number): number {
   const tier = model.tiers?.filter(({ above }) => tokens > above).sort((a, b) => b.above - a.above)[0];

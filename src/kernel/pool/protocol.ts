@@ -69,7 +69,7 @@ export interface MessageTokens {
   readonly calls: readonly { readonly input: number; readonly result: number }[];
 }
 
-export type Moment = Pick<Snapshot, "cache" | "excessTokens" | "objective">;
+export type Moment = Pick<Snapshot, "cache" | "rewriteFactor" | "excessTokens" | "objective">;
 
 export interface RunnableStrategy {
   readonly name: string;

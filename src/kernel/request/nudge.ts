@@ -2,7 +2,9 @@ import { shownAfter } from "../edits/edit.ts";
 import { nudgeMarker } from "../edits/markers.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { Order } from "../ledger/entry.ts";
-import { costOf } from "../planning/cost.ts";
+import { expectedRequests } from "../planning/batches.ts";
+import { savedBy } from "../planning/candidate.ts";
+import { rentOf } from "../planning/cost.ts";
 import type { Review } from "./review.ts";
 import { freshCalls, isManual, protectionOf, type Visit } from "./visit.ts";
 
@@ -52,11 +54,12 @@ export function nudge(visit: Visit, { edits, outlook, scale, withOrders }: Revie
   if (orders.length === 0) return false;
 
   const { batch, expectedGain } = withOrders(orders).plan;
-  const named = batch.filter(({ change }) => change.by === "discard").map(({ call }) => call);
-  const extraRequest = costOf(outlook, outlook.tokens, outlook.tokens) + CALL_COST;
-  if (named.length === 0 || expectedGain <= extraRequest) return false;
+  const named = batch.filter(({ change }) => change.by === "discard");
+  // The rest of the batch would go sooner or later without the model's help.
+  const ownGain = rentOf(outlook, savedBy(named)) * expectedRequests(outlook);
+  if (Math.min(expectedGain, ownGain) <= rentOf(outlook, outlook.tokens) + CALL_COST) return false;
 
-  const candidates = named.map((call) => `#${ledger.handleOf(call)} ${call.facts.label}`);
+  const candidates = named.map(({ call }) => `#${ledger.handleOf(call)} ${call.facts.label}`);
   edits.set(carrier, {
     ...edits.draft(carrier, edits.changesOf(carrier)),
     nudge: nudgeMarker(tools, candidates),

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { PendingEdits } from "../edits/pending-edits.ts";
 import type { Order } from "../ledger/entry.ts";
+import { rewriteFactorOf } from "../planning/cost.ts";
 import { plan, type Plan } from "../planning/planner.ts";
 import { excessTokens } from "../planning/pressure.ts";
 import { candidatesFor, type Waiting } from "./candidates.ts";
@@ -45,6 +46,7 @@ export async function review(visit: Visit, log: Logger, changedAt?: number): Pro
       strategies: installed.strategies.filter(({ enabled }) => enabled),
       moment: {
         cache: outlook.cache.state,
+        rewriteFactor: rewriteFactorOf(outlook),
         excessTokens: excessTokens(outlook) / scale,
         objective: config.objective,
       },

@@ -5,16 +5,20 @@ import { purposeOf } from "./repeats.ts";
 export interface WorkingSet {
   /** Steps since the call was made or, if that is less, since a file that it shows was last named. */
   idleSteps(call: ToolCall): number;
+  /** True when the agent has changed a file that the call shows. */
+  isEdited(call: ToolCall): boolean;
   /** True for a call that brought back what pruning had removed. */
   isRefetch(call: ToolCall): boolean;
 }
 
 export function workingSetOf({ calls, messages }: Snapshot): WorkingSet {
   const lastNamed = new Map<string, number>();
+  const edited = new Set<string>();
   const removed = new Set<string>();
   const refetches = new Set<ToolCall>();
   for (const call of calls) {
     for (const path of call.facts.paths) lastNamed.set(path, call.age);
+    if (!call.facts.failed) for (const path of call.facts.changes) edited.add(path);
     if (call.shown.state === "removed") for (const subject of subjectsOf(call)) removed.add(subject);
     else if (call.facts.kind === "recall" || subjectsOf(call).some((subject) => removed.has(subject))) {
       refetches.add(call);
@@ -28,6 +32,7 @@ export function workingSetOf({ calls, messages }: Snapshot): WorkingSet {
   };
   return {
     idleSteps: ({ age, facts }) => Math.min(age, ...facts.reads.map(({ path }) => sinceNamed(path))),
+    isEdited: ({ facts }) => facts.reads.some(({ path }) => edited.has(path)),
     isRefetch: (call) => refetches.has(call),
   };
 }
