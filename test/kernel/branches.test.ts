@@ -42,6 +42,17 @@ describe("a fork", () => {
     expect(await chat.fork().send()).toEqual(parent);
   });
 
+  test("gives up all bound reasoning when it cannot tell which message lost its own", async () => {
+    const chat = await startChat({}, { model: BOUND_OPUS, thinks: true });
+    const finish = () => chat.add("assistant", { texts: ["Done."], reasoning: [""] });
+    await chat.step(run("one", { remove: true }));
+    finish().app.pause();
+    await chat.say();
+    await finish().say();
+    expect((await chat.step(run("two"))).reasoning).toEqual(["thought 2", "", "thought 7"]);
+    expect((await chat.fork().resume()).reasoning).toEqual([]);
+  });
+
   test("does not affect its parent", async () => {
     const chat = await startChat();
     const before = await chat.step(run("one", { remove: true }));

@@ -7,15 +7,14 @@ import type { LedgerState } from "./ledger-state.ts";
 
 export type SharedCall = readonly [parent: Registration, own: TrackedCall];
 
-/** Recognises a message in a fork, where its id is new. The one before it tells two "Done."s apart. */
-export function messageFingerprint(message: TrackedMessage, history: History): string {
-  const before = message.calls.length === 0 ? history.messages[message.index - 1] : undefined;
-  const content = ({ source, calls }: TrackedMessage): string[] => [
-    ...source.reasoning,
-    ...source.texts,
-    ...calls.map((call) => call.fingerprint),
-  ];
-  return fingerprint(...(before ? content(before) : []), ...content(message));
+/** Recognises a message in a fork, where its id is new. */
+export function messageFingerprint({ source, calls }: TrackedMessage): string {
+  return fingerprint(...source.reasoning, ...source.texts, ...calls.map((call) => call.fingerprint));
+}
+
+/** A bare "Done." behind hidden reasoning may have a twin, with the same fingerprint. */
+function mayHaveTwin({ source }: TrackedMessage): boolean {
+  return source.calls.length === 0 && source.reasoning.every((text) => text === "");
 }
 
 /** The calls, from the opening one on, that a fork has in common with a possible parent. */
@@ -44,6 +43,11 @@ export function inherit(parent: LedgerState, shared: readonly SharedCall[], hist
   const repoint = ({ pointer, ...change }: Change): Change =>
     pointer ? { ...change, pointer: { ...pointer, call: keys.get(pointer.call) ?? pointer.call } } : change;
   const withoutReasoning = new Set(parent.withoutReasoning.values());
+  const stripped = history.messages.filter(
+    (message) => message.source.reasoning.length > 0 && withoutReasoning.has(messageFingerprint(message)),
+  );
+  // Without a request on record, all bound reasoning goes, which is legal whichever twin was meant.
+  const request = stripped.some(mayHaveTwin) ? undefined : parent.request;
 
   return {
     calls: shared.map(([[, handle], own]) => [own.key, handle, own.fingerprint]),
@@ -52,15 +56,12 @@ export function inherit(parent: LedgerState, shared: readonly SharedCall[], hist
       const edit = parent.edits.get(key);
       return edit ? [[own.key, { ...edit, changes: edit.changes.map(repoint).map(translate) }] as const] : [];
     }),
-    withoutReasoning: history.messages
-      .filter(({ source }) => source.reasoning.length > 0)
-      .map((message) => [message.source.id, messageFingerprint(message, history)] as const)
-      .filter(([, content]) => withoutReasoning.has(content)),
+    withoutReasoning: stripped.map((message) => [message.source.id, messageFingerprint(message)]),
     orders: parent.orders.map(translate),
     pins: [...parent.pins],
     manual: parent.manual,
-    request: parent.request && {
-      ...parent.request,
+    request: request && {
+      ...request,
       firstMessage: history.messages[0]!.source.id,
       lastMessage: history.messages.at(-1)!.source.id,
       countedTokens: undefined,

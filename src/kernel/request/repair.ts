@@ -74,6 +74,6 @@ export function toEntry(
     withoutReasoning: history.messages
       .slice(invalidFrom)
       .filter((message) => hasBoundReasoning(visit, message))
-      .map((message) => [message.source.id, messageFingerprint(message, history)]),
+      .map((message) => [message.source.id, messageFingerprint(message)]),
   };
 }
