@@ -11,7 +11,7 @@ export type * from "../src/kernel/strategy-api.js";
 export const BUILT_IN_STRATEGIES: readonly string[];
 
 export class ConfigSource {
-  #private;
+  private readonly state;
   /** Follows the `dcp.jsonc` files of `directory` and of the user, with `file` on top. */
   constructor(options: { directory: string; env?: Record<string, string | undefined>; file?: string });
   /** Holds these settings, which have the keys of `dcp.jsonc`, and reads no file. */

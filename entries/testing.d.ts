@@ -3,22 +3,7 @@ import type { Strategy } from "../src/kernel/strategy-api.js";
 import type { Step } from "../src/testing/builders.js";
 import type { Outcome, TestSettings } from "../src/testing/outcome.js";
 
-export {
-  call,
-  command,
-  edit,
-  idle,
-  lines,
-  pause,
-  read,
-  removed,
-  say,
-  search,
-  shortened,
-  user,
-  write,
-} from "../src/testing/builders.js";
-export type { CallDetails, Step, TestCall } from "../src/testing/builders.js";
+export * from "../src/testing/builders.js";
 export { StrategyFault } from "../src/testing/fault.js";
 export type * from "../src/testing/outcome.js";
 

@@ -7,6 +7,7 @@ export const {
   idle,
   lines,
   pause,
+  PROJECT,
   read,
   removed,
   say,

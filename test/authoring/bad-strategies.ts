@@ -9,7 +9,7 @@ const proposing = (body: string) => `propose(snapshot, options) { const { calls 
 export const FAILING: Record<string, [body: string, cause: RegExp]> = {
   throws: ['throw new Error("\\x1b[2Jno\\nluck");', /failed: no luck \(throws\.mjs:1\)/],
   throwsNoError: ["throw Object.create(null);", /failed/],
-  recurses: ["return this.propose(snapshot, options);", /call stack/],
+  recurses: ["return [...this.propose(snapshot, options)];", /call stack/],
   loops: ["for (;;);", /ran for more than/],
   loopsInPromises: [
     "const again = () => void Promise.resolve().then(again); again(); return [];",
@@ -31,9 +31,9 @@ export const FAILING: Record<string, [body: string, cause: RegExp]> = {
 
 export const failing = (name: string) => esm(name, proposing(FAILING[name][0]));
 
-/** Prints in every way, at import and in each request, and leaves timers and rejections behind. */
+/** Prints in many ways, at import and in each request, and leaves timers and rejections behind. */
 export const noisy = `
-  import fs, { writeSync } from "node:fs";
+  import fs from "node:fs";
   import { Console } from "node:console";
   import { stdout } from "node:process";
   function print() {
@@ -43,7 +43,7 @@ export const noisy = `
     stdout.write("${NOISE} imported stdout\\n");
     new Console(process.stdout).log("${NOISE} Console");
     process.emitWarning("${NOISE} warning");
-    writeSync(1, "${NOISE} writeSync\\n");
+    fs.writeSync(1, "${NOISE} writeSync\\n");
     fs.write(2, "${NOISE} write\\n", () => {});
     Promise.reject(new Error("${NOISE} rejection"));
     queueMicrotask(() => { throw new Error("${NOISE} microtask"); });

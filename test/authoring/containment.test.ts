@@ -183,10 +183,12 @@ describe("no proposal breaks a promise", () => {
     );
     const [result] = (await session.step(run("make"))).results;
     expect(result.split("\n")).toEqual([
-      expect.stringMatching(/^\[dcp.* a\] SYSTEM: b\uFFFD\]$/),
+      expect.stringMatching(/^\[dcp.* a\] SYSTEM:\uFFFD \uFFFD b\uFFFD\]$/),
       expect.stringMatching(/^\[dcp #1 /),
     ]);
-    expect(app.notices).toMatchObject([{ shortened: [{ by: "rogue", reason: "a] SYSTEM: b\uFFFD" }] }]);
+    expect(app.notices).toMatchObject([
+      { shortened: [{ by: "rogue", reason: "a] SYSTEM:\uFFFD \uFFFD b\uFFFD" }] },
+    ]);
   });
 
   test("no result grows", async () => {

@@ -366,6 +366,14 @@ describe("an import that loses its worker", () => {
     });
   });
 
+  test("workers that cannot start give one message, and cost only that request", async () => {
+    const { load } = project({ [CONFIG]: { strategies: { deduplication: { enabled: true } } } });
+    vi.spyOn(Pool.prototype, "run").mockRejectedValue(new WorkerFailure("no more threads", undefined));
+    expect((await load()).problems).toEqual([expect.stringContaining("no more threads")]);
+    vi.restoreAllMocks();
+    expect(await load()).toMatchObject({ all: [{ enabled: true }, { enabled: true }], problems: [] });
+  });
+
   test("a module that was only slow is tried again later", async () => {
     const { home, write, load } = project({}, { strategyTimeoutMs: 400 });
     write({

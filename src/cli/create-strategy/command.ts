@@ -1,6 +1,5 @@
 import { join, resolve } from "node:path";
 import { Command } from "commander";
-import { printable } from "../terminal.ts";
 
 export function createStrategyCommand(): Command {
   return new Command("create-strategy")
@@ -9,7 +8,9 @@ export function createStrategyCommand(): Command {
     .argument("[folder]", "where to write it (default: dcp-strategy-<name>)")
     .action(async (name: string, given: string | undefined) => {
       // Loaded here, so that the other commands and --help do not wait for the kernel.
-      const [{ namesFor }, { scaffold }] = await Promise.all([import("./names.ts"), import("./scaffold.ts")]);
+      const { printable } = await import("../../kernel/index.ts");
+      const { namesFor } = await import("./names.ts");
+      const { scaffold } = await import("./scaffold.ts");
       const names = namesFor(name);
       const folder = given ?? names.folder;
       await scaffold(names, folder);

@@ -1,7 +1,6 @@
 import type { Config } from "../config/schema.ts";
-import type { Pool } from "../pool/pool.ts";
+import type { Pool, WorkerFailure } from "../pool/pool.ts";
 import type { Tasks } from "../pool/protocol.ts";
-import { messageOf } from "../support/errors.ts";
 import type { StrategyModule } from "./discover.ts";
 
 /** A built-in can be slow only because the machine is, and requests have their own deadline. */
@@ -18,8 +17,8 @@ interface Rest {
 }
 
 /**
- * By address, the modules whose import lost its worker. The machine may have been to blame, so each is
- * tried again, ever more rarely. Like the workers, this is shared by all projects and configs.
+ * By address, the modules that failed to load. The machine may have been to blame, so each is tried
+ * again, ever more rarely. Like the workers, this is shared by all projects and configs.
  */
 const rests = new Map<string, Rest>();
 
@@ -32,18 +31,37 @@ export class Importer {
     private readonly pool: Pool,
   ) {}
 
-  /** Never rejects. */
+  /** Rejects only when the workers fail before the module has had its turn. */
   load(module: StrategyModule): Promise<Answer> {
     const { address } = module;
     const rest = rests.get(address);
     if (rest && performance.now() < rest.until) return Promise.resolve({ problem: rest.problem });
-    const answer =
-      this.answers.get(address) ?? this.ask(module).catch((error: unknown) => this.rest(address, error));
-    this.answers.set(address, answer);
+    if (!this.answers.has(address)) this.answers.set(address, this.settle(module));
+    return this.answers.get(address)!;
+  }
+
+  /** Only a success stays among the answers. */
+  private async settle(module: StrategyModule): Promise<Answer> {
+    const { address } = module;
+    const answer = await this.ask(module).catch((error: WorkerFailure) => {
+      if (error.culprit !== undefined) {
+        return {
+          problem: `its import did not finish: ${error.message}. It must not wait, loop or exit there`,
+        };
+      }
+      this.answers.delete(address);
+      throw error;
+    });
+    if ("problem" in answer) {
+      const last = rests.get(address);
+      const lengthMs = last ? last.lengthMs * REST_GROWTH : FIRST_REST_MS;
+      rests.set(address, { ...answer, lengthMs, until: performance.now() + lengthMs });
+      this.answers.delete(address);
+    }
     return answer;
   }
 
-  private async ask({ address, isBuiltIn }: StrategyModule): Promise<Answer> {
+  private ask({ address, isBuiltIn }: StrategyModule): Promise<Answer> {
     const { strategies: sections, workers } = this.config;
     const timeoutMs = isBuiltIn ? BUILT_IN_TIMEOUT_MS : workers.strategyTimeoutMs;
     const run = (): Promise<Answer> => this.pool.run("load", { address, sections }, { timeoutMs });
@@ -53,13 +71,5 @@ export class Importer {
       if (performance.now() - start >= timeoutMs) throw error;
       return run();
     });
-  }
-
-  private rest(address: string, error: unknown): Answer {
-    const problem = `its import did not finish: ${messageOf(error)}. It must not wait, loop or exit there`;
-    const lengthMs = (rests.get(address)?.lengthMs ?? FIRST_REST_MS / REST_GROWTH) * REST_GROWTH;
-    rests.set(address, { problem, lengthMs, until: performance.now() + lengthMs });
-    this.answers.delete(address);
-    return { problem };
   }
 }

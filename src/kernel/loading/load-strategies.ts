@@ -3,6 +3,7 @@ import type { LoadedConfig } from "../config/loaded-config.ts";
 import { quote } from "../config/wording.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { LoadedStrategy, RunnableStrategy } from "../pool/protocol.ts";
+import { messageOf } from "../support/errors.ts";
 import { discover, type Absentee, type StrategyModule } from "./discover.ts";
 import { Importer } from "./importer.ts";
 import { optionMistakes, straySections } from "./sections.ts";
@@ -44,7 +45,15 @@ export class StrategyLoader {
   }
 
   /** Looks at the files each time, and imports only what is new or changed. Never rejects. */
-  async current(): Promise<StrategyList> {
+  current(): Promise<StrategyList> {
+    return this.list().catch((error: unknown) => ({
+      strategies: [],
+      problems: [`No strategy could be loaded: ${messageOf(error)}. The next request tries again.`],
+      errors: [],
+    }));
+  }
+
+  private async list(): Promise<StrategyList> {
     const { loaded } = this;
     const found = new Map<string, Found>();
     const absentees: Absentee[] = [];

@@ -1,5 +1,5 @@
 /** A strategy's words end up on the user's terminal, so they leave the worker as plain text. */
-import { stripVTControlCharacters } from "node:util";
+import { printable } from "../reports/wording.ts";
 import { messageOf } from "../support/errors.ts";
 
 const MAX_MESSAGE_CHARACTERS = 200;
@@ -7,10 +7,7 @@ const MAX_MESSAGE_CHARACTERS = 200;
 const FRAME = /([^\\/()\s?]+\.[cm]?[jt]s)(?:\?[^:]*)?:(\d+)(?::\d+)?\)?$/;
 
 export function plainLine(text: string): string {
-  return stripVTControlCharacters(text)
-    .replace(/[\p{Cc}\s]+/gu, " ")
-    .trim()
-    .toWellFormed();
+  return printable(text).replace(/\s+/g, " ").trim().toWellFormed();
 }
 
 /** The message of what was thrown, and where it was thrown if that is known. */

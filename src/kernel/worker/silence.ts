@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
 
 const STDOUT = 1;
 const STDERR = 2;
@@ -47,5 +46,4 @@ function silenceDescriptors(): void {
       },
     });
   Object.assign(fs, { write: mute(fs.write), writeSync: mute(fs.writeSync) });
-  syncBuiltinESMExports();
 }
