@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { cacheBreaks, call, LINES, read, sourceFile, useHost, type Session } from "./support/index.ts";
+import { cacheBreaks, call, LINES, read, shell, sourceFile, useHost, type Session } from "./support/index.ts";
 
 const files = { "a.ts": sourceFile("a"), "b.ts": sourceFile("b", 300), "c.ts": sourceFile("c") };
 const whole = ({ lastRequest }: Session) => lastRequest.results.map((result) => result.includes("compute"));
@@ -52,6 +52,15 @@ describe.each(LINES)("on OpenCode %i", (line) => {
       await session.command("/dcp restore all");
       await session.prompt("Go on");
       expect(session.lastRequest.results).toEqual(await session.storedResults());
+    });
+
+    test("the result of a failed command is swept and listed like any other", async () => {
+      const session = await host.session({ files });
+      await session.prompt("Go", [shell("cat a.ts; exit 1")]);
+      await session.command("/dcp sweep");
+      await session.prompt("Go on");
+      expect(session.lastRequest.results[0]).toMatch(/^\[dcp #1 failed/);
+      expect(await session.command("/dcp list")).toMatch(/^Pruned: 1 result/);
     });
 
     test("a pin holds against the model until it is lifted", async () => {
@@ -118,7 +127,7 @@ describe.each(LINES)("on OpenCode %i", (line) => {
       await expect
         .poll(() => host.toasts.at(-1))
         .toMatch(
-          /^DCP pruned 1 result.*\nWhy now: .*\n#3 .* read b.ts +discarded\nDCP shortened 1 new result/,
+          /^DCP pruned 1 result.*\nWhy now: .*\nDiscarded:\n +#3 .* read b.ts\nDCP shortened 1 new result/,
         );
       expect(await session.notices()).toEqual([]);
     });

@@ -53,6 +53,21 @@ describe.each(LINES)("the model's tools on OpenCode %i", (line) => {
     expect(first + second).not.toContain("compute");
   });
 
+  test("a nudge names large results on a fresh one, stays there and is not repeated", async () => {
+    const names = ["p", "q", "r"];
+    const large = Object.fromEntries(names.map((name) => [`${name}.ts`, sourceFile(name, 700)]));
+    const session = await host.session({ files: large, dcp: { tools: { settings: { nudgeFrequency: 4 } } } });
+    const script = [
+      names.map((name) => read(`${name}.ts`)),
+      ...["a", "b", "c"].map((word) => shell(`echo ${word}`)),
+    ];
+    const requests = await session.prompt("Go", script);
+
+    const nudges = session.lastRequest.results.filter((result) => result.includes("discard or extract"));
+    expect(nudges).toEqual([expect.stringMatching(/#\d read [pqr]\.ts/)]);
+    expect(cacheBreaks(requests)).toEqual([]);
+  });
+
   test("a tool that is switched off is not offered", async () => {
     const session = await host.session({ dcp: { tools: { discard: { enabled: false } } } });
     const [request] = await session.prompt("Go");

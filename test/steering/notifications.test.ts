@@ -25,7 +25,7 @@ describe("notifications", () => {
     const { toasts, posted } = await afterAutomaticPrune({});
     expect(toasts).toEqual([
       expect.stringMatching(
-        /^DCP pruned 2 results, [\d.]+K tokens\nWhy now: the cache expired\n#1 .*job0 +\w.*\n#2 /,
+        /^DCP pruned 2 results, [\d.]+K tokens\nWhy now: the cache expired\nMarked:\n {2}#1 .*job0\n {2}#2 /,
       ),
     ]);
     expect(posted).toEqual([]);
@@ -33,7 +33,7 @@ describe("notifications", () => {
 
   test("a large batch stays readable", async () => {
     const [toast] = (await afterAutomaticPrune({}, 40)).toasts;
-    expect(toast.split("\n")).toHaveLength(8);
+    expect(toast.split("\n")).toHaveLength(9);
     expect(toast).toContain("35 more");
   });
 

@@ -2,6 +2,7 @@
 import { printable, tokenCount, type NamedResult } from "../../kernel/index.ts";
 
 export const WIDTH = 70;
+const GAP = "  ";
 
 /** Aligns the cells in columns: to the right where `alignment` has an `r`, and otherwise to the left. */
 export function table(rows: readonly (readonly string[])[], alignment = ""): string[] {
@@ -10,7 +11,7 @@ export function table(rows: readonly (readonly string[])[], alignment = ""): str
     row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
   const pad = (cell: string, column: number): string =>
     alignment[column] === "r" ? cell.padStart(widths[column]!) : cell.padEnd(widths[column]!);
-  return rows.map((row) => row.map(pad).join("  ").trimEnd());
+  return rows.map((row) => row.map(pad).join(GAP).trimEnd());
 }
 
 export function bar(share: number, width: number): string {
@@ -24,19 +25,34 @@ export function clip(text: string, width: number): string {
   return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
 }
 
-/** Handle, size, call and, where there is one, the reason. */
+/** Handle, size, call and, where there is one, the reason. A call keeps at least half of the room. */
 export function resultTable(
   results: readonly (NamedResult & { reason?: string })[],
   width = WIDTH,
 ): string[] {
-  const room = width - "#1234  12.3K    ".length;
-  const labelWidth = Math.ceil(room / 2);
-  const rows = results.map(({ handle, tokens, label, reason }) => [
-    `#${handle}`,
-    tokenCount(Math.max(0, tokens)),
-    ...(reason ? [clip(label, labelWidth), reason] : [clip(label, room)]),
+  const figures = table(
+    results.map(({ handle, tokens }) => [`#${handle}`, tokenCount(Math.max(0, tokens))]),
+    "rr",
+  );
+  const room = width - (figures[0]?.length ?? 0) - GAP.length;
+  const reasonWidth = results.reduce(
+    (widest, { reason }) => Math.max(widest, reason ? GAP.length + reason.length : 0),
+    0,
+  );
+  const labelWidth = Math.max(Math.ceil(room / 2), room - reasonWidth);
+  const rows = results.map(({ label, reason = "" }, row) => [
+    figures[row]!,
+    abridge(label, labelWidth),
+    reason,
   ]);
-  return table(rows, "rr").map((line) => clip(line, width));
+  return table(rows).map((line) => clip(line, width));
+}
+
+/** Cuts from the middle, since a path ends with the part that tells. */
+function abridge(label: string, width: number): string {
+  if (label.length <= width) return label;
+  const head = Math.floor(width / 3);
+  return `${label.slice(0, head)}…${label.slice(head + 1 - width)}`.toWellFormed();
 }
 
 /** Paragraphs of lines, without the empty ones. */

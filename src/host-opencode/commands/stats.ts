@@ -19,7 +19,7 @@ export function describeStats({ session, allTime, sessions }: StatsReport): stri
     row("Share of the input bill", (totals) => savingsOf(totals).bill),
     row("Tokens saved", (totals) => savingsOf(totals).tokens),
     ...strategies,
-    row("  own prompt and markers", (totals) => tokenCount(-overheadOf(totals))),
+    row("  overhead", (totals) => tokenCount(-overheadOf(totals))),
     [],
     row("Cache hit rate", ({ reportedCached, reportedTokens }) => percent(reportedCached, reportedTokens)),
     row("Requests", ({ requests }) => requests),
@@ -30,6 +30,7 @@ export function describeStats({ session, allTime, sessions }: StatsReport): stri
   ];
   return paragraphs(table(rows, "lrr"), [
     "Savings are summed over all requests, net of cache rewrites.",
+    "Overhead is DCP's prompt, markers and extra requests for its tools.",
     `All time covers ${count(sessions, "session")}.`,
   ]);
 }

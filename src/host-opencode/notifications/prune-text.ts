@@ -7,9 +7,11 @@ export interface Shortenings {
   readonly tokens: number;
 }
 
+const INDENT = "  ";
+
 /** A toast is small and soon gone. */
 const ROOM = {
-  toast: { width: 54, rows: 5, noteLength: 160 },
+  toast: { width: 50, rows: 5, noteLength: 160 },
   chat: { width: WIDTH, rows: 12, noteLength: 2000 },
 };
 
@@ -32,8 +34,8 @@ function describeBatch({ pruned, reason }: PruneNotice, config: Config): string[
   const shown = largest.slice(0, rows).sort((a, b) => a.handle - b.handle);
   const hidden = pruned.length - shown.length;
   const details = [
-    clip(`Why now: ${reason}`, 2 * width),
-    ...resultTable(shown, width),
+    `Why now: ${reason}`,
+    ...byReason(shown, width),
     ...(hidden > 0 ? [`… and ${hidden} more, which /dcp list shows`] : []),
   ];
   const noteOn = ({ handle, notes }: PrunedCall): string[] =>
@@ -43,4 +45,16 @@ function describeBatch({ pruned, reason }: PruneNotice, config: Config): string[
     ...(config.pruneNotification === "detailed" ? details : []),
     ...(config.tools.extract.showDistillation ? largest.flatMap(noteOn).slice(0, rows) : []),
   ];
+}
+
+/** A narrow notice has no room for a call and its reason on one line, and most calls share theirs. */
+function byReason(calls: readonly PrunedCall[], width: number): string[] {
+  const rows = resultTable(
+    calls.map(({ handle, label, tokens }) => ({ handle, label, tokens })),
+    width - INDENT.length,
+  );
+  return [...new Set(calls.map(({ reason }) => reason))].flatMap((reason) => [
+    `${clip(reason, width - 1).replace(/^./, (initial) => initial.toUpperCase())}:`,
+    ...rows.filter((_, row) => calls[row]!.reason === reason).map((row) => INDENT + row),
+  ]);
 }

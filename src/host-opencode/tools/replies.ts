@@ -1,5 +1,11 @@
 /** What the model is told in answer to a call. It stays in the context, so it is terse. */
-import { tokenCount, type CopiedMarker, type NamedResult, type Receipt } from "../../kernel/index.ts";
+import {
+  printable,
+  tokenCount,
+  type CopiedMarker,
+  type NamedResult,
+  type Receipt,
+} from "../../kernel/index.ts";
 import { describeSkips, handleList, tokensIn } from "../commands/wording.ts";
 
 export function describeReceipt({ now, later, skipped }: Receipt): string {
@@ -16,5 +22,5 @@ export function describeCopiedMarker({ line, handle, hidesText }: CopiedMarker):
   const remedy = hidesText
     ? `Get the real text by reading the file again, or with recall ${handle}, and write that.`
     : "Write the same without that line.";
-  return `Nothing was written: the line ${line} is a marker of the context pruner, not file text. ${remedy}`;
+  return `Nothing was written: the line ${printable(line)} is a marker of the context pruner, not file text. ${remedy}`;
 }

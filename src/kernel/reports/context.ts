@@ -1,6 +1,7 @@
 import type { TrackedCall, TrackedMessage } from "../history/tracked.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
 import { inputOf } from "../planning/calibration.ts";
+import { MIN_LABELLED_TOKENS } from "../request/shorten.ts";
 import { droppedReasoningTokens, originalTokens, shownTokens } from "../request/sizes.ts";
 import { pendingEdits, type Visit } from "../request/visit.ts";
 import { nameResult, sentTokens, type NamedResult } from "../steering/handles.ts";
@@ -38,17 +39,15 @@ export function contextReport(visit: Visit, preview: Preview): ContextReport {
 
   const leaving = new Set(plan.batch.map(({ call }) => call));
   const returning = history.calls.filter((call) => isComingBack(visit, call));
-  const isLarge = (call: TrackedCall): boolean =>
-    !leaving.has(call) && sentTokens(visit, call) * scale >= 100;
   return {
     total,
     isReported: usage !== undefined,
     parts: partsOf(visit, reply, total, scale),
-    largest: history.calls
-      .filter(isLarge)
-      .map((call) => nameResult(visit, call, sentTokens(visit, call) * scale))
-      .sort((a, b) => b.tokens - a.tokens)
-      .slice(0, LARGEST_RESULTS),
+    largest: largestOf(
+      visit,
+      history.calls.filter((call) => !leaving.has(call)),
+      scale,
+    ),
     next:
       outlook.tokens -
       sum(plan.batch, ({ tokens }) => tokens) +
@@ -58,6 +57,15 @@ export function contextReport(visit: Visit, preview: Preview): ContextReport {
     compactsAt: outlook.model.compactsAt,
     cache: cacheReading(visit, outlook),
   };
+}
+
+function largestOf(visit: Visit, calls: readonly TrackedCall[], scale: number): NamedResult[] {
+  return calls
+    .map((call) => ({ call, tokens: sentTokens(visit, call) }))
+    .filter(({ tokens }) => tokens >= MIN_LABELLED_TOKENS)
+    .sort((a, b) => b.tokens - a.tokens)
+    .slice(0, LARGEST_RESULTS)
+    .map(({ call, tokens }) => nameResult(visit, call, tokens * scale));
 }
 
 /** A count from before a compaction is of another history. */

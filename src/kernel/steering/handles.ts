@@ -55,5 +55,6 @@ export function nameResult({ ledger }: Visit, call: TrackedCall, tokens: number)
 
 /** The size of a result as it is sent, by our own count. */
 export function sentTokens({ ledger }: Visit, call: TrackedCall): number {
-  return shownAfter(ledger.editOf(call), call.resultTokens).tokens;
+  const edit = ledger.editOf(call);
+  return edit?.changes.length ? shownAfter(edit, call.resultTokens).tokens : call.resultTokens;
 }
