@@ -49,7 +49,7 @@ export class Simulation {
         workers: { deadlineMs: 50_000, strategyTimeoutMs: 20_000 },
         // Stories are short, so results have to age quickly.
         strategies: {
-          stale: { fileSteps: 4, outputSteps: 2, recentSteps: 1 },
+          stale: { fileSteps: 4, otherSteps: 2, recentSteps: 1 },
           supersedeWrites: { enabled: story.supersedeWrites },
         },
       },
