@@ -87,6 +87,12 @@ describe("/dcp", () => {
   });
 });
 
+test.each(["", "x"])("a long label loses its middle, and no half of a character", async (shift) => {
+  const desk = await openDesk();
+  await desk.work(run(`${shift}${"📦".repeat(30)} end${shift}`));
+  expect(await desk.type("sweep")).toMatch(/bash x?📦+…📦+ endx?\n/u);
+});
+
 describe("/dcp context", () => {
   const bars = (report: string) =>
     [...report.matchAll(/[█░] +([\d,]+)/g)].map(([, figure]) => numberIn(figure));

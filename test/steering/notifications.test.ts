@@ -91,6 +91,16 @@ describe("the sidebar", () => {
     await expect.poll(() => terminal.at(-1)!.text).toMatch(/Waiting +[\d.]+K tokens/);
   });
 
+  test("sends nothing for a session without messages, and the reason for one that is left alone", async () => {
+    const desk = await openDesk();
+    const watch = () => desk.features.onTerminalMessage!({ type: "watch", sessionId: desk.chat.id });
+    desk.traits = { messages: [] };
+    await watch();
+    desk.traits = { isSubAgent: true };
+    await watch();
+    expect(desk.terminal).toMatchObject([{ text: expect.stringContaining("off in subagent sessions") }]);
+  });
+
   test("turns cold by itself, unless a request comes first", () => {
     vi.useFakeTimers();
     onTestFinished(() => void vi.useRealTimers());

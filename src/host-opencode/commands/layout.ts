@@ -22,7 +22,7 @@ export function bar(share: number, width: number): string {
 /** Anyone's text as one line of at most `width` characters. */
 export function clip(text: string, width: number): string {
   const line = printable(text);
-  return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
+  return line.length > width ? withoutHalves(`${line.slice(0, width - 1)}…`) : line;
 }
 
 /** Handle, size, call and, where there is one, the reason. A call keeps at least half of the room. */
@@ -52,7 +52,12 @@ export function resultTable(
 function abridge(label: string, width: number): string {
   if (label.length <= width) return label;
   const head = Math.floor(width / 3);
-  return `${label.slice(0, head)}…${label.slice(head + 1 - width)}`.toWellFormed();
+  return withoutHalves(`${label.slice(0, head)}…${label.slice(head + 1 - width)}`);
+}
+
+/** A cut may have gone through a character that takes two code units. */
+function withoutHalves(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, "");
 }
 
 /** Paragraphs of lines, without the empty ones. */

@@ -21,8 +21,11 @@ export class PanelFeed {
   async refresh(sessionId: string): Promise<void> {
     if (!this.#watched.has(sessionId)) return;
     const { host, kernel } = this.context;
+    // A terminal shows a new session before the server has it. Its first request fills the panel.
+    const conversation = await host.loadConversation(sessionId).catch(() => undefined);
+    if (!conversation?.messages.length) return;
     try {
-      this.show(sessionId, await kernel().reports.gauge(await host.loadConversation(sessionId)));
+      this.show(sessionId, await kernel().reports.gauge(conversation));
     } catch (error) {
       this.#send({ type: "panel", sessionId, text: printableLines(messageOf(error)) });
     }

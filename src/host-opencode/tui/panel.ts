@@ -43,7 +43,7 @@ export class Panel {
     createEffect(() => void this.send({ type: "watch", sessionId: sessionId() }).catch(() => undefined));
     return element("box", [
       element("text", element("b", "DCP"), titleColor),
-      element("text", () => this.#texts()[sessionId()] ?? "…", textColor),
+      element("text", () => this.#texts()[sessionId()] ?? "No figures yet", textColor),
     ]);
   }
 }
