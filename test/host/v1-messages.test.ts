@@ -34,8 +34,9 @@ describe("reading", () => {
       v1.assistant("thought3", [REASONING], aborted),
       v1.assistant("empty4", []),
       v1.assistant("aborted5", [v1.text("Half")], aborted),
+      v1.assistant("aborted6", [REASONING, { type: "step-finish" }], aborted),
     ]);
-    expect(messages.map(({ id }) => id)).toEqual(["aborted5"]);
+    expect(messages.map(({ id }) => id)).toEqual(["aborted5", "aborted6"]);
   });
 
   test.each([

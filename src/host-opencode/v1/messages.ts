@@ -48,9 +48,8 @@ export function readMessage({ info, parts }: StoredMessage): Message | undefined
     else if (part.type === "subtask") texts.push("The following tool was executed by the user");
   }
 
-  const hasContent = texts.length + calls.length + attachments > 0;
-  const survivesError = assistant?.error?.name === "MessageAbortedError" && hasContent;
-  if (assistant?.error ? !survivesError : !hasContent && reasoning.length === 0) return undefined;
+  if (texts.length + reasoning.length + calls.length + attachments === 0) return undefined;
+  if (assistant?.error && !survivesError(assistant.error.name, parts)) return undefined;
   return {
     id: info.id,
     role: info.role,
@@ -74,6 +73,13 @@ export function uncleared({ info, parts }: StoredMessage): StoredMessage {
 
 export function isRunning(part: Part): boolean {
   return isToolPart(part) && part.state.status !== "completed" && part.state.status !== "error";
+}
+
+/** Any other part makes OpenCode send an aborted answer, even one that the provider never gets. */
+function survivesError(name: string, parts: readonly { readonly type: string }[]): boolean {
+  return (
+    name === "MessageAbortedError" && parts.some(({ type }) => type !== "step-start" && type !== "reasoning")
+  );
 }
 
 function isToolPart(part: Part): part is ToolPart {
