@@ -6,7 +6,7 @@ import { recordedSessions, syntheticSession } from "../support/workload.js";
 
 export const title = "Whole sessions";
 
-const SYNTHETIC_SESSIONS = 4;
+const SYNTHETIC_SESSIONS = 3;
 /** More would take the suite past its three minutes. */
 const RECORDED_SESSIONS = 4;
 

@@ -8,7 +8,7 @@ import { syntheticSession } from "../support/workload.js";
 export const title = "Concurrent sessions";
 
 const SESSIONS = 32;
-const CALLS = 12;
+const CALLS = 8;
 const CONCURRENCIES = [1, 8, 32];
 const NO_POOL = 0;
 
