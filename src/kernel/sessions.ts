@@ -72,7 +72,7 @@ export class Sessions {
     const { history, ledger } = session;
     await history.update(messages);
     if (ledger.state.lastHandle === 0 && !ledger.state.request) await this.inheritFromParent(session);
-    ledger.register(history.calls);
+    await ledger.register(history.calls);
     this.publishOpening(session);
   }
 
@@ -115,7 +115,7 @@ export class Sessions {
     let best: { parent: LedgerState; shared: SharedCall[] } | undefined;
     for (const { name, handle } of await this.openings.find(opening.fingerprint)) {
       const { entries } = await new Journal(this.data.ledger(name)).read().catch(() => ({ entries: [] }));
-      const parent = new LedgerState(entries);
+      const parent = await LedgerState.of(entries);
       const shared = sharedCalls(parent, handle, history);
       if (shared.length > (best?.shared.length ?? 0)) best = { parent, shared };
       if (shared.length === history.calls.length) break;
@@ -123,7 +123,7 @@ export class Sessions {
     if (!best) return;
     ledger.record(inherit(best.parent, best.shared, history));
     this.log.debug({ sessionId: id, calls: best.shared.length }, "a fork inherits its parent's decisions");
-    await originals?.keep(history.calls.filter((call) => ledger.editOf(call)?.changes.length));
+    await originals?.keep(best.shared.flatMap(([{ edit }, own]) => (edit?.changes.length ? own : [])));
   }
 
   private publishOpening({ name, history, ledger }: Session): void {

@@ -10,7 +10,8 @@ import { Journal } from "../kernel/ledger/journal.ts";
 import { Ledger } from "../kernel/ledger/ledger.ts";
 import type { Measured, Moment } from "../kernel/pool/protocol.ts";
 import { createProtection } from "../kernel/protection/protection.ts";
-import { candidatesFor, isShorter, withChange } from "../kernel/request/candidates.ts";
+import { candidatesFor } from "../kernel/request/candidates.ts";
+import { isShorter, offersOf, withChange } from "../kernel/request/offers.ts";
 import { screen, type Screened } from "../kernel/request/screen.ts";
 import { shortenFresh } from "../kernel/request/shorten.ts";
 import { pendingEdits, type Visit } from "../kernel/request/visit.ts";
@@ -72,7 +73,7 @@ export class TestSession {
   async request({ moment, applies }: Request): Promise<Measured[]> {
     const { history, ledger, visit } = this;
     await history.update(this.messages);
-    ledger.register(history.calls);
+    await ledger.register(history.calls);
     const unsent = history.calls.slice(this.sentCalls);
     this.sentCalls = history.calls.length;
     const fresh = unsent.filter((call) => !this.built.get(call.source)!.pruned);
@@ -82,7 +83,7 @@ export class TestSession {
     const seasoned = await this.worker.view(history.messages, question);
     const restarted = await new InlineWorker().view(history.messages, question);
     const proposals = this.subjects.flatMap((subject) => examine(subject, seasoned, restarted));
-    this.apply(screen(visit, proposals, new Set(fresh), this.log), fresh, applies);
+    await this.apply(await screen(visit, proposals, new Set(fresh), this.log), fresh, applies);
     return proposals;
   }
 
@@ -96,18 +97,24 @@ export class TestSession {
     return pendingEdits(this.visit).changesOf(call);
   }
 
-  private apply(
+  private async apply(
     { shortenings, prunes }: Screened,
     fresh: readonly TrackedCall[],
     applies: Request["applies"],
-  ): void {
+  ): Promise<void> {
     const { visit } = this;
     const edits = pendingEdits(visit);
     for (const call of fresh) {
       const own = shortenings.filter(({ proposal }) => proposal.call === call.key);
       shortenFresh(visit, edits, call, own);
     }
-    for (const { call, change, overdue } of candidatesFor(visit, edits, 1, prunes, [])) {
+    for (const { call, change, overdue } of candidatesFor(
+      visit,
+      edits,
+      1,
+      await offersOf(visit, edits, prunes),
+      [],
+    )) {
       const edit = withChange(edits, call, change);
       if (applies(overdue) && isShorter(edits, call, edit)) edits.set(call, edit);
     }
@@ -128,10 +135,14 @@ export class TestSession {
       ...measure(proposal, mirror.call(call.key)!),
     });
     if (pruned === "removed") {
-      this.apply({ shortenings: [], prunes: [measured({ ...base, action: "remove" })] }, [], () => true);
+      await this.apply(
+        { shortenings: [], prunes: [measured({ ...base, action: "remove" })] },
+        [],
+        () => true,
+      );
     } else {
       const gaps = pruned.map((range) => ({ ...range, note: "left out earlier" }));
-      this.apply(
+      await this.apply(
         { shortenings: [measured({ ...base, action: "shorten", gaps })], prunes: [] },
         [call],
         () => true,

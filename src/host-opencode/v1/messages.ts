@@ -120,7 +120,8 @@ function sendsPartialOutput({ state: { metadata } }: ToolPart): boolean {
 }
 
 function applyRewrite(part: ToolPart, call: Call, rewrite: Rewrite): void {
-  const state = { ...part.state, input: keptArguments(call.input, rewrite) };
+  const state = { ...part.state };
+  if (rewrite.omitArguments.length > 0) state.input = keptArguments(call.input, rewrite);
   if (state.status === "completed") state.output = rewrite.result;
   else if (sendsPartialOutput(part)) state.metadata = { ...state.metadata, output: rewrite.result };
   else state.error = rewrite.result;

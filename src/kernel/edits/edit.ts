@@ -39,8 +39,9 @@ export type Pointer = Place & { readonly fingerprint: string };
 /** Negative for an edit that only adds a handle. */
 export function tokensSavedBy(edit: Edit | undefined): number {
   if (!edit) return 0;
-  const added = estimateTokens(edit.trailer) + estimateTokens(edit.nudge ?? "");
-  return sum(edit.changes, (change) => change.saved) - added;
+  let tokens = -estimateTokens(edit.trailer) - estimateTokens(edit.nudge ?? "");
+  for (const { saved } of edit.changes) tokens += saved;
+  return tokens;
 }
 
 export function stateOf(changes: readonly Change[] = []): Shown["state"] {

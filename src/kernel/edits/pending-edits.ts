@@ -3,6 +3,8 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { Change, Edit } from "./edit.ts";
 import { trailer } from "./markers.ts";
 
+const NO_CHANGES: readonly Change[] = [];
+
 /** The ledger's edits as they would be with some changes that are not stored yet. */
 export class PendingEdits {
   /** `undefined` takes a call's edit away. */
@@ -14,11 +16,13 @@ export class PendingEdits {
   ) {}
 
   of(call: TrackedCall): Edit | undefined {
-    return this.changed.has(call) ? this.changed.get(call) : this.ledger.editOf(call);
+    return this.changed.size > 0 && this.changed.has(call)
+      ? this.changed.get(call)
+      : this.ledger.editOf(call);
   }
 
   changesOf(call: TrackedCall): readonly Change[] {
-    return this.of(call)?.changes ?? [];
+    return this.of(call)?.changes ?? NO_CHANGES;
   }
 
   /** The edit that a call would have with exactly these changes. */

@@ -4,7 +4,7 @@ import { MAX_CALL_CHARACTERS, MAX_HISTORY_CHARACTERS } from "../limits.ts";
 import { ATTACHMENT_TOKENS, estimateTokens } from "../support/estimate.ts";
 import { fingerprint } from "../support/fingerprint.ts";
 import { sum } from "../support/sum.ts";
-import { TimeSlice } from "../support/time-slice.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { sameContent } from "./same-content.ts";
 import { callKey, type TrackedCall, type TrackedMessage } from "./tracked.ts";
 
@@ -19,7 +19,6 @@ export class History {
   constructor(private readonly host: Pick<Host, "describe">) {}
 
   async update(sources: readonly Message[]): Promise<void> {
-    const slice = new TimeSlice();
     const messages: TrackedMessage[] = [];
     const calls: TrackedCall[] = [];
     let age = sum(sources, ({ role }) => Number(role === "assistant"));
@@ -31,7 +30,7 @@ export class History {
       message.index = messages.push(message) - 1;
       for (const call of message.calls) calls.push(call);
       characters += message.characters;
-      if (slice.isOver) await slice.next();
+      if (timeSlice.isOver) await timeSlice.giveWay();
     }
     this.messages = messages;
     this.calls = calls;
@@ -98,7 +97,9 @@ export class History {
         fingerprint: fingerprint(call.providerId, call.tool, input, call.result, ...attachmentDigests),
         attachmentDigests,
         facts: this.host.describe(call),
+        lineCount: countLines(call.result),
         isOversize: characters > MAX_CALL_CHARACTERS || message.characters > room,
+        stored: undefined,
         resultTokens: estimateTokens(call.result) + call.attachments.length * ATTACHMENT_TOKENS,
         inputTokens: estimateTokens(input),
       });
@@ -107,4 +108,10 @@ export class History {
     for (const call of message.calls) this.callsByKey.set(call.key, call);
     return message;
   }
+}
+
+function countLines(text: string): number {
+  let lines = 1;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++;
+  return lines;
 }

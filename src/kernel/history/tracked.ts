@@ -1,4 +1,5 @@
 import type { Call, Message } from "../conversation.ts";
+import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Facts } from "../strategy-api.ts";
 
 /** A message and what is known about it. When its content changes, a new object takes its place. */
@@ -23,8 +24,11 @@ export interface TrackedCall {
   readonly fingerprint: string;
   readonly attachmentDigests: readonly string[];
   readonly facts: Facts;
+  readonly lineCount: number;
   /** Past a size limit: never sent to a worker and never edited. */
   readonly isOversize: boolean;
+  /** The ledger's record of it. Every walk over the history needs that, and a lookup is slow. */
+  stored: StoredCall | undefined;
   resultTokens: number;
   inputTokens: number;
 }

@@ -2,10 +2,10 @@ import type { Change } from "../edits/edit.ts";
 import type { History } from "../history/history.ts";
 import { splitCallKey, type TrackedCall, type TrackedMessage } from "../history/tracked.ts";
 import { fingerprint } from "../support/fingerprint.ts";
-import type { Entry, Registration } from "./entry.ts";
-import type { LedgerState } from "./ledger-state.ts";
+import type { Entry } from "./entry.ts";
+import type { LedgerState, StoredCall } from "./ledger-state.ts";
 
-export type SharedCall = readonly [parent: Registration, own: TrackedCall];
+export type SharedCall = readonly [parent: StoredCall, own: TrackedCall];
 
 /** Recognises a message in a fork, where its id is new. */
 export function messageFingerprint({ source, calls }: TrackedMessage): string {
@@ -21,10 +21,9 @@ function mayHaveTwin({ source }: TrackedMessage): boolean {
 export function sharedCalls(parent: LedgerState, openingHandle: number, history: History): SharedCall[] {
   const shared: SharedCall[] = [];
   // The parent also lists calls that were undone, which are skipped.
-  for (const registration of parent.calls.values()) {
-    const [, handle, content] = registration;
+  for (const call of parent.calls.values()) {
     const next = history.calls[shared.length];
-    if (handle >= openingHandle && content === next?.fingerprint) shared.push([registration, next]);
+    if (call.handle >= openingHandle && call.fingerprint === next?.fingerprint) shared.push([call, next]);
   }
   return shared;
 }
@@ -34,9 +33,9 @@ export function sharedCalls(parent: LedgerState, openingHandle: number, history:
  * not shared keeps the parent's id, so it dangles and is mended like any other.
  */
 export function inherit(parent: LedgerState, shared: readonly SharedCall[], history: History): Entry {
-  const keys = new Map(shared.map(([[key], own]) => [key, own.key]));
+  const keys = new Map(shared.map(([{ key }, own]) => [key, own.key]));
   const messageIds = new Map(
-    shared.map(([[key], own]) => [splitCallKey(key).messageId, own.message.source.id]),
+    shared.map(([{ key }, own]) => [splitCallKey(key).messageId, own.message.source.id]),
   );
   const translate = <Item extends { basis?: string | undefined }>(item: Item): Item =>
     item.basis ? { ...item, basis: messageIds.get(item.basis) ?? item.basis } : item;
@@ -50,10 +49,9 @@ export function inherit(parent: LedgerState, shared: readonly SharedCall[], hist
   const request = stripped.some(mayHaveTwin) ? undefined : parent.request;
 
   return {
-    calls: shared.map(([[, handle], own]) => [own.key, handle, own.fingerprint]),
+    calls: shared.map(([{ handle }, own]) => [own.key, handle, own.fingerprint]),
     lastHandle: parent.lastHandle,
-    edits: shared.flatMap(([[key], own]) => {
-      const edit = parent.edits.get(key);
+    edits: shared.flatMap(([{ edit }, own]) => {
       return edit ? [[own.key, { ...edit, changes: edit.changes.map(repoint).map(translate) }] as const] : [];
     }),
     withoutReasoning: stripped.map((message) => [message.source.id, messageFingerprint(message)]),

@@ -2,7 +2,7 @@ import { appendFileSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { isMissing } from "../support/errors.ts";
 import { fingerprint } from "../support/fingerprint.ts";
-import { TimeSlice } from "../support/time-slice.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { OWNER_ONLY, writePrivateFile } from "./data-directory.ts";
 import { FORMAT_VERSION, type Entry } from "./entry.ts";
 
@@ -47,12 +47,11 @@ export class Journal {
     const entries: Entry[] = [];
     if (header !== HEADER) return { entries, flaw: "damaged" };
     const unfinished = lines.pop();
-    const slice = new TimeSlice();
     for (const line of lines) {
       const json = line.slice(line.indexOf(" ") + 1);
       if (!line.startsWith(`${fingerprint(json)} `)) return { entries, flaw: "damaged" };
       entries.push(JSON.parse(json) as Entry);
-      if (slice.isOver) await slice.next();
+      if (timeSlice.isOver) await timeSlice.giveWay();
     }
     return unfinished === "" ? { entries } : { entries, flaw: "torn" };
   }

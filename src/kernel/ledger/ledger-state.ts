@@ -1,12 +1,20 @@
 import type { Edit } from "../edits/edit.ts";
 import { NO_TOTALS, type Totals } from "../planning/accounts.ts";
-import type { Entry, Order, Registration, RequestRecord } from "./entry.ts";
+import { timeSlice } from "../support/time-slice.ts";
+import type { Entry, Order, RequestRecord } from "./entry.ts";
+
+/** What a ledger knows of one call. */
+export interface StoredCall {
+  readonly key: string;
+  readonly handle: number;
+  fingerprint: string;
+  edit: Edit | undefined;
+}
 
 /** The sum of a ledger's entries. */
 export class LedgerState {
-  readonly calls = new Map<string, Registration>();
-  readonly keysByHandle = new Map<number, string>();
-  readonly edits = new Map<string, Edit>();
+  readonly calls = new Map<string, StoredCall>();
+  readonly callsByHandle = new Map<number, StoredCall>();
   readonly withoutReasoning = new Map<string, string>();
   readonly openings = new Set<string>();
   lastHandle = 0;
@@ -17,20 +25,27 @@ export class LedgerState {
   request: RequestRecord | undefined;
   totals: Totals = NO_TOTALS;
 
-  constructor(entries: readonly Entry[] = []) {
-    for (const entry of entries) this.apply(entry);
+  static async of(entries: readonly Entry[]): Promise<LedgerState> {
+    const state = new LedgerState();
+    for (const entry of entries) {
+      state.apply(entry);
+      if (timeSlice.isOver) await timeSlice.giveWay();
+    }
+    return state;
   }
 
   apply(entry: Entry): void {
-    for (const registration of entry.calls ?? []) {
-      const [key, handle] = registration;
-      this.calls.set(key, registration);
-      this.keysByHandle.set(handle, key);
+    for (const [key, handle, fingerprint] of entry.calls ?? []) {
+      // Of two processes that register a call at once, the first decides its handle.
+      const call = this.calls.get(key) ?? { key, handle, fingerprint, edit: undefined };
+      call.fingerprint = fingerprint;
+      this.calls.set(key, call);
+      this.callsByHandle.set(call.handle, call);
       this.lastHandle = Math.max(this.lastHandle, handle);
     }
     for (const [key, edit] of entry.edits ?? []) {
-      if (edit) this.edits.set(key, edit);
-      else this.edits.delete(key);
+      const call = this.calls.get(key);
+      if (call) call.edit = edit ?? undefined;
     }
     for (const [id, fingerprint] of entry.withoutReasoning ?? []) this.withoutReasoning.set(id, fingerprint);
     for (const opening of entry.openings ?? []) this.openings.add(opening);
@@ -44,9 +59,10 @@ export class LedgerState {
 
   toEntry(): Entry {
     const { lastHandle, orders, manual, request, totals } = this;
+    const calls = [...this.calls.values()];
     return {
-      calls: [...this.calls.values()],
-      edits: [...this.edits],
+      calls: calls.map(({ key, handle, fingerprint }) => [key, handle, fingerprint]),
+      edits: calls.flatMap(({ key, edit }) => (edit ? [[key, edit] as const] : [])),
       withoutReasoning: [...this.withoutReasoning],
       openings: [...this.openings],
       pins: [...this.pins],

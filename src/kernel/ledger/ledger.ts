@@ -1,10 +1,14 @@
 import type { Edit } from "../edits/edit.ts";
 import type { TrackedCall } from "../history/tracked.ts";
+import { inChunks } from "../support/chunks.ts";
 import { messageOf } from "../support/errors.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { unwritable } from "./data-directory.ts";
-import type { Entry, Registration } from "./entry.ts";
+import type { Entry } from "./entry.ts";
 import type { Journal } from "./journal.ts";
 import { LedgerState } from "./ledger-state.ts";
+
+const CALLS_PER_ENTRY = 500;
 
 /** A session's decisions, kept in step with its file. No method throws: trouble goes to `report`. */
 export class Ledger {
@@ -56,31 +60,43 @@ export class Ledger {
     this.isAhead = true;
   }
 
-  /** Gives each call that has none a handle, and notes a content that has changed since. */
-  register(calls: readonly TrackedCall[]): void {
-    let { lastHandle } = this.state;
-    const added: Registration[] = [];
-    for (const { key, fingerprint } of calls) {
-      const known = this.state.calls.get(key);
-      if (known?.[2] !== fingerprint) added.push([key, known?.[1] ?? ++lastHandle, fingerprint]);
+  /** Links each call to its record. A new call gets a handle, and a content that has changed is noted. */
+  async register(calls: readonly TrackedCall[]): Promise<void> {
+    for (const chunk of inChunks(calls, CALLS_PER_ENTRY)) {
+      const unknown = chunk.filter((call) => !this.link(call));
+      if (unknown.length > 0) {
+        let { lastHandle } = this.state;
+        this.record({
+          calls: unknown.map(({ key, stored, fingerprint }) => [
+            key,
+            stored?.handle ?? ++lastHandle,
+            fingerprint,
+          ]),
+        });
+        for (const call of unknown) this.link(call);
+      }
+      await timeSlice.giveWay();
     }
-    if (added.length > 0) this.record({ calls: added });
   }
 
   /** The call must be registered. */
   handleOf(call: TrackedCall): number {
-    return this.state.calls.get(call.key)![1];
+    return call.stored!.handle;
   }
 
   /** Nothing for a call whose content is no longer what was edited. */
-  editOf(call: TrackedCall): Edit | undefined {
-    const edit = this.state.edits.get(call.key);
-    return edit?.fingerprint === call.fingerprint ? edit : undefined;
+  editOf({ stored, fingerprint }: TrackedCall): Edit | undefined {
+    return stored?.edit?.fingerprint === fingerprint ? stored.edit : undefined;
+  }
+
+  private link(call: TrackedCall): boolean {
+    call.stored = this.state.calls.get(call.key);
+    return call.stored?.fingerprint === call.fingerprint;
   }
 
   private async load(): Promise<void> {
     const { entries, flaw } = await this.journal.read();
-    this.state = new LedgerState(entries);
+    this.state = await LedgerState.of(entries);
     this.isAhead = flaw !== undefined;
     if (flaw === "damaged") {
       this.report(`${this.journal.file} was damaged, so some pruned results are back. Pruning goes on.`);

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import type { Call } from "../conversation.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import { isMissing } from "../support/errors.ts";
-import { TimeSlice } from "../support/time-slice.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { unwritable, writePrivateFile, type DataDirectory } from "./data-directory.ts";
 
 /** Copies of a session's pruned calls, for a host that cannot give them back after a compaction. */
@@ -16,7 +16,6 @@ export class Originals {
 
   /** Says whether all of them are stored now. If not, the cause goes to `report`. */
   async keep(calls: readonly TrackedCall[]): Promise<boolean> {
-    const slice = new TimeSlice();
     for (const { fingerprint, source } of calls) {
       const file = this.data.original(this.name, fingerprint);
       const { providerId, tool, input, result, status, exitCode, attachments } = source;
@@ -27,7 +26,7 @@ export class Originals {
         this.report(unwritable(file, error));
         return false;
       }
-      if (slice.isOver) await slice.next();
+      if (timeSlice.isOver) await timeSlice.giveWay();
     }
     return true;
   }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Logger } from "pino";
 import type { Totals } from "../planning/accounts.ts";
 import { isMissing } from "../support/errors.ts";
-import { TimeSlice } from "../support/time-slice.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { writePrivateFile, type DataDirectory } from "./data-directory.ts";
 import { FORMAT_VERSION } from "./entry.ts";
 
@@ -61,12 +61,11 @@ export class Statistics {
     const files = (await readdir(this.data.statistics).catch(() => [])).filter((file) =>
       file.endsWith(".json"),
     );
-    const slice = new TimeSlice();
     const all: Totals[] = [];
     for (const file of files) {
       const stored = this.read(file);
       if (stored?.version === FORMAT_VERSION) all.push(stored.totals);
-      if (slice.isOver) await slice.next();
+      if (timeSlice.isOver) await timeSlice.giveWay();
     }
     return all;
   }

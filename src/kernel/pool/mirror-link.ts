@@ -6,7 +6,7 @@ import type { Affinity, Pool } from "./pool.ts";
 import type { MessageTokens, MirroredMessage, ProposeTask, Tasks } from "./protocol.ts";
 
 /** Copying this much to a worker holds the event loop for about a millisecond. */
-const CHARACTERS_PER_TASK = 400_000;
+const CHARACTERS_PER_TASK = 200_000;
 /** A strategy's timeout is granted once more for this much text that it has not seen before. */
 const CHARACTERS_PER_TIMEOUT = 1_000_000;
 

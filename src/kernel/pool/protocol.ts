@@ -85,7 +85,8 @@ export interface ProposeTask extends MirrorVersion {
   readonly shown: readonly (readonly [id: string, shown: Shown])[];
 }
 
-export type StrategyOutcome = { readonly proposals: readonly Measured[] } | { readonly failure: string };
+/** Each page is a list of `Measured` as JSON, so that the host thread can take them in a few at a time. */
+export type StrategyOutcome = { readonly pages: readonly string[] } | { readonly failure: string };
 
 /** A proposal that is well formed, with the tokens that it saves against the original. */
 export interface Measured<Kind extends Proposal = Proposal> {

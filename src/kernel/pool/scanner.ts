@@ -1,5 +1,6 @@
 import type { TrackedMessage } from "../history/tracked.ts";
 import { Queue } from "../support/queue.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { MirrorLink, type Question } from "./mirror-link.ts";
 import { WorkerFailure, type Pool } from "./pool.ts";
 import type { Measured, RunnableStrategy } from "./protocol.ts";
@@ -56,11 +57,15 @@ export class Scanner {
     await this.link.update(messages);
     const outcomes = await this.link.propose(question);
     if (outcomes === "lost") throw new WorkerFailure("the worker keeps losing the history", undefined);
-    return outcomes.flatMap((outcome, index) => {
-      if ("proposals" in outcome) return outcome.proposals;
-      this.noteFailure(question.strategies[index]!, outcome.failure);
-      return [];
-    });
+    const proposals: Measured[] = [];
+    for (const [index, outcome] of outcomes.entries()) {
+      if ("failure" in outcome) this.noteFailure(question.strategies[index]!, outcome.failure);
+      for (const page of "pages" in outcome ? outcome.pages : []) {
+        proposals.push(...(JSON.parse(page) as Measured[]));
+        await timeSlice.giveWay();
+      }
+    }
+    return proposals;
   }
 
   private async update(messages: readonly TrackedMessage[], attempt = 1): Promise<void> {

@@ -10,10 +10,11 @@ import type { Notifier } from "../notifier.ts";
 import type { Account } from "../planning/accounts.ts";
 import { DeadlineError } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
-import { TimeSlice } from "../support/time-slice.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { keepBacklog } from "./backlog.ts";
-import { isShorter, withChange, type Waiting } from "./candidates.ts";
+import type { Waiting } from "./candidates.ts";
 import { nudge } from "./nudge.ts";
+import { isShorter, withChange } from "./offers.ts";
 import { outgoing } from "./outgoing.ts";
 import { recordRequest } from "./record-request.ts";
 import { reachOf, repair, toEntry } from "./repair.ts";
@@ -47,11 +48,13 @@ export class Pruner {
     const { ledger, history } = visit;
     history.releaseAbsent();
     const repairedAt = repair(visit);
+    await timeSlice.giveWay();
     const unchanged: Decision = { changedAt: repairedAt, nudged: false, pruned: [], shortened: [] };
     const decision = await this.decide(visit, repairedAt).catch((error: unknown) =>
       this.report(visit, error),
     );
 
+    await timeSlice.giveWay();
     const { changedAt, nudged, pruned, shortened } = decision ?? unchanged;
     const sent = recordRequest(visit, {
       changedAt,
@@ -60,6 +63,7 @@ export class Pruner {
       shortened: shortened.length,
     });
     this.statistics.update(visit.name, ledger.state.totals);
+    await timeSlice.giveWay();
     return { ...outgoing(visit, (call) => ledger.editOf(call)), ...sent };
   }
 
@@ -73,12 +77,14 @@ export class Pruner {
       "planned",
     );
 
+    await timeSlice.giveWay();
     const fresh = [...edits.changed.keys()];
     const nudged = plan.batch.length === 0 && reviewed.errors.length === 0 && nudge(visit, reviewed);
     const pruned = await applyBatch(visit, reviewed);
     if (pruned.length > 0) mend(history, edits);
     const shortened = fresh.filter((call) => stateOf(edits.changesOf(call)) === "shortened");
 
+    await timeSlice.giveWay();
     const orders = ledger.state.orders.filter((order) => isOpen(visit, reviewed, order));
     const { changedAt, invalidFrom } = reachOf(visit, edits);
     if (edits.changed.size > 0 || orders.length < ledger.state.orders.length) {
@@ -115,7 +121,6 @@ export class Pruner {
 }
 
 async function applyBatch({ ledger }: Visit, { edits, plan }: Review): Promise<PrunedCall[]> {
-  const slice = new TimeSlice();
   const applied: Waiting[] = [];
   for (const candidate of plan.batch) {
     const edit = withChange(edits, candidate.call, candidate.change);
@@ -123,7 +128,7 @@ async function applyBatch({ ledger }: Visit, { edits, plan }: Review): Promise<P
       edits.set(candidate.call, edit);
       applied.push(candidate);
     }
-    if (slice.isOver) await slice.next();
+    if (timeSlice.isOver) await timeSlice.giveWay();
   }
   const notes = new Map(ledger.state.orders.map(({ handle, summary }) => [handle, summary]));
   return applied.map(({ call, change: { by, reason }, tokens }) => ({

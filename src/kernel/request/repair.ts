@@ -16,7 +16,7 @@ export function repair(visit: Visit): number | undefined {
   const edits = pendingEdits(visit);
   const restorableFrom = openReasoningEnd(visit);
   for (const call of history.calls) {
-    const edit = ledger.state.edits.get(call.key);
+    const edit = call.stored?.edit;
     if (!edit) continue;
     const isOutdated = edit.fingerprint !== call.fingerprint;
     const isWanted =

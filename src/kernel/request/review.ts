@@ -4,7 +4,9 @@ import type { Order } from "../ledger/entry.ts";
 import { rewriteFactorOf } from "../planning/cost.ts";
 import { plan, type Plan } from "../planning/planner.ts";
 import { excessTokens } from "../planning/pressure.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { candidatesFor, type Waiting } from "./candidates.ts";
+import { offersOf } from "./offers.ts";
 import { previousRequest } from "./previous-request.ts";
 import { screen, type Screened } from "./screen.ts";
 import { shortenFresh } from "./shorten.ts";
@@ -38,6 +40,7 @@ export async function review(visit: Visit, log: Logger, changedAt?: number): Pro
   const previous = previousRequest(visit);
   const fresh = errors.length === 0 ? freshCalls(visit) : [];
   let sized = survey(visit, edits, previous, changedAt);
+  await timeSlice.giveWay();
 
   let screened: Screened = { shortenings: [], prunes: [] };
   if (errors.length === 0 && history.calls.length > 0 && runsStrategies(visit)) {
@@ -54,7 +57,7 @@ export async function review(visit: Visit, log: Logger, changedAt?: number): Pro
       timeoutMs: config.workers.strategyTimeoutMs,
       editOf: (call) => ledger.editOf(call),
     });
-    screened = screen(visit, await deadline.race(scan), new Set(fresh), log);
+    screened = await screen(visit, await deadline.race(scan), new Set(fresh), log);
   }
 
   for (const call of fresh) {
@@ -63,9 +66,10 @@ export async function review(visit: Visit, log: Logger, changedAt?: number): Pro
   }
   if (screened.shortenings.length > 0) sized = survey(visit, edits, previous, changedAt);
 
+  const offers = await offersOf(visit, edits, screened.prunes);
+  await timeSlice.giveWay();
   const withOrders: Review["withOrders"] = (orders) => {
-    const waiting =
-      errors.length === 0 ? candidatesFor(visit, edits, sized.scale, screened.prunes, orders) : [];
+    const waiting = errors.length === 0 ? candidatesFor(visit, edits, sized.scale, offers, orders) : [];
     return { waiting, plan: plan(sized.outlook, waiting) };
   };
   return { ...sized, edits, errors, withOrders, ...withOrders(ledger.state.orders) };

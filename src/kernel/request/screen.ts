@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { Measured } from "../pool/protocol.ts";
 import type { OmitArguments, Remove, Shorten } from "../strategy-api.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { protectionOf, type Visit } from "./visit.ts";
 
 export interface Screened {
@@ -10,43 +11,37 @@ export interface Screened {
 }
 
 /** Drops the proposals that a protection, another strategy or the call's state rules out. */
-export function screen(
+export async function screen(
   visit: Visit,
   proposals: readonly Measured[],
   fresh: ReadonlySet<TrackedCall>,
   log: Logger,
-): Screened {
-  const { history, ledger } = visit;
-  const keepers = new Map(
-    proposals.flatMap(({ proposal, strategy }) =>
-      proposal.action === "keep" ? [[proposal.call, strategy]] : [],
-    ),
-  );
+): Promise<Screened> {
+  const { id: sessionId, history, ledger } = visit;
+  const keepers = new Map<string, string>();
+  for (const { proposal, strategy } of proposals)
+    if (proposal.action === "keep") keepers.set(proposal.call, strategy);
 
-  const allowed = proposals.filter(({ strategy, proposal }) => {
+  const shortenings: Measured<Shorten>[] = [];
+  const prunes: Measured<Remove | OmitArguments>[] = [];
+  for (const measured of proposals) {
+    const { strategy, proposal } = measured;
     const call = history.call(proposal.call);
-    if (!call || proposal.action === "keep") return false;
+    if (!call || proposal.action === "keep") continue;
     const { action } = proposal;
     const later = action === "shorten" ? undefined : proposal.supersededBy;
     const supersededBy = later === undefined ? undefined : history.call(later);
-    const objection =
+    const reason =
       protectionOf(visit, call, { by: strategy, action, supersededBy }) ??
       (keepers.has(call.key) ? `kept by ${keepers.get(call.key)}` : undefined) ??
       timingObjection(action, fresh.has(call));
-    if (objection) {
-      log.debug(
-        { sessionId: visit.id, handle: ledger.handleOf(call), strategy, action, reason: objection },
-        "refused",
-      );
-    }
-    return !objection;
-  });
-  return {
-    shortenings: allowed.filter((each): each is Measured<Shorten> => each.proposal.action === "shorten"),
-    prunes: allowed.filter(
-      (each): each is Measured<Remove | OmitArguments> => each.proposal.action !== "shorten",
-    ),
-  };
+
+    if (reason) log.debug({ sessionId, handle: ledger.handleOf(call), strategy, action, reason }, "refused");
+    else if (proposal.action === "shorten") shortenings.push({ ...measured, proposal });
+    else prunes.push({ ...measured, proposal });
+    if (timeSlice.isOver) await timeSlice.giveWay();
+  }
+  return { shortenings, prunes };
 }
 
 function timingObjection(action: string, isFresh: boolean): string | undefined {

@@ -8,7 +8,6 @@ import { gapRange } from "../edits/splices.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { Measured } from "../pool/protocol.ts";
 import type { Gap, Shorten } from "../strategy-api.ts";
-import { ATTACHMENT_TOKENS } from "../support/estimate.ts";
 import { protectionOf, type Visit } from "./visit.ts";
 
 /** Below this, a handle would cost more than pruning the result could save. */
@@ -41,8 +40,7 @@ function merge(
   call: TrackedCall,
   proposals: readonly Measured<Shorten>[],
 ): Change[] {
-  const lineCount = call.source.result.split("\n").length;
-  const taken = new Uint8Array(lineCount);
+  const taken = new Uint8Array(call.lineCount);
   const claim = ({ start, end }: Splice): boolean => {
     if (taken.subarray(start, end).includes(1)) return false;
     taken.fill(1, start, end);
@@ -53,7 +51,7 @@ function merge(
     .flatMap(({ strategy, proposal, savedByGap = [] }) =>
       (proposal.gaps ?? []).flatMap((gap, index) => {
         const credit = { by: strategy, reason: proposal.reason, saved: savedByGap[index]! };
-        return gapChange(visit, edits, call, gap, credit, lineCount) ?? [];
+        return gapChange(visit, edits, call, gap, credit) ?? [];
       }),
     )
     .filter(({ saved }) => saved > 0)
@@ -78,7 +76,6 @@ function gapChange(
   call: TrackedCall,
   gap: Gap,
   credit: Pick<Change, "by" | "reason" | "saved">,
-  lineCount: number,
 ): Change | undefined {
   const range = gapRange(gap, call.facts);
   if (!range) return undefined;
@@ -90,18 +87,19 @@ function gapChange(
   if (!isShown(pointer, history, edits)) return undefined;
 
   const digests = call.attachmentDigests;
-  const dropsAttachments =
-    digests.length > 0 &&
-    range.end - range.start === lineCount &&
+  const standsForAttachments = digests.length > 0 && range.end - range.start === call.lineCount;
+  const showsAttachments =
     stateOf(edits.changesOf(target)) === "whole" &&
     digests.every((digest) => target.attachmentDigests.includes(digest));
+  if (standsForAttachments && !showsAttachments) return undefined;
+
   const text = gapMarker(gap.note, edits.of(target) ? ledger.handleOf(target) : target.facts.label);
   return {
     ...credit,
     kind: "gap",
     splices: [{ ...range, text }],
     pointer,
-    ...(dropsAttachments && { dropsAttachments, saved: credit.saved + digests.length * ATTACHMENT_TOKENS }),
+    ...(standsForAttachments && { dropsAttachments: true }),
   };
 }
 

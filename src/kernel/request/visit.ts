@@ -41,8 +41,8 @@ export function freshCalls({ history, ledger }: Visit): TrackedCall[] {
 }
 
 export function callWithHandle({ history, ledger }: Visit, handle: number): TrackedCall | undefined {
-  const key = ledger.state.keysByHandle.get(handle);
-  return key === undefined ? undefined : history.call(key);
+  const stored = ledger.state.callsByHandle.get(handle);
+  return stored && history.call(stored.key);
 }
 
 export function isManual({ ledger, settings }: Visit): boolean {

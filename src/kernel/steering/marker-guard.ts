@@ -36,10 +36,9 @@ function markerLines(lines: readonly string[]): string[] {
 }
 
 function sentMarkers({ history, ledger }: Session): CopiedMarker[] {
-  const inEdits = [...ledger.state.edits].flatMap(([key, edit]) => {
-    const [, handle] = ledger.state.calls.get(key)!;
-    return linesAddedBy(edit).map((line) => ({ line, handle, hidesText: edit.changes.length > 0 }));
-  });
+  const inEdits = [...ledger.state.calls.values()].flatMap(({ handle, edit }) =>
+    edit ? linesAddedBy(edit).map((line) => ({ line, handle, hidesText: edit.changes.length > 0 })) : [],
+  );
   const inRecalls = history.calls
     .filter(({ facts }) => facts.kind === "recall")
     .flatMap((call) =>

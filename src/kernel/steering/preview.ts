@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import { plan } from "../planning/planner.ts";
 import { backlogOf, keepBacklog } from "../request/backlog.ts";
 import { candidatesFor, type Waiting } from "../request/candidates.ts";
+import { NO_OFFERS } from "../request/offers.ts";
 import { previousRequest } from "../request/previous-request.ts";
 import { review, type Review } from "../request/review.ts";
 import { survey } from "../request/survey.ts";
@@ -23,7 +24,7 @@ export async function preview(visit: Visit, log: Logger): Promise<Preview> {
   const proposed = runsStrategies(visit) ? backlogOf(visit)!.filter((each) => stillStands(visit, each)) : [];
 
   const withOrders: Review["withOrders"] = (orders) => {
-    const ordered = errors.length === 0 ? candidatesFor(visit, edits, sized.scale, [], orders) : [];
+    const ordered = errors.length === 0 ? candidatesFor(visit, edits, sized.scale, NO_OFFERS, orders) : [];
     const taken = new Set(ordered.map(({ call }) => call));
     const others = proposed.filter(({ call, change }) => change.kind !== "removal" || !taken.has(call));
     const waiting = [...others, ...ordered].sort((a, b) => a.segment - b.segment);

@@ -2,6 +2,7 @@ import type { Call } from "../conversation.ts";
 import { omittedArguments } from "../edits/edit.ts";
 import { splitCallKey } from "../history/tracked.ts";
 import type { Host } from "../host.ts";
+import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { Session, Sessions } from "../sessions.ts";
 import type { Facts } from "../strategy-api.ts";
@@ -71,19 +72,21 @@ export class Recall {
     const { state } = session.ledger;
     const { first: handle, last } = parseHandles(id) ?? {};
     if (handle === undefined || handle !== last) throw new Error('The id must be one number, such as "17".');
-    const key = state.keysByHandle.get(handle);
-    if (key === undefined) throw new Error(`There is no result #${handle}.`);
+    const stored = state.callsByHandle.get(handle);
+    if (!stored) throw new Error(`There is no result #${handle}.`);
 
     // The host may have cleared the result in its requests, and still have it in store.
-    const live = session.history.call(key)?.source;
-    const call = live && !live.isFixed ? live : ((await this.findStored(session, key)) ?? live);
+    const live = session.history.call(stored.key)?.source;
+    const call = live && !live.isFixed ? live : ((await this.findStored(session, stored)) ?? live);
     if (!call) throw new Error(`The history no longer holds #${handle}. Repeat the call to see its result.`);
-    return { call, omitted: omittedArguments(state.edits.get(key)?.changes) };
+    return { call, omitted: omittedArguments(stored.edit?.changes) };
   }
 
-  private async findStored({ id, ledger, originals }: Session, key: string): Promise<Call | undefined> {
+  private async findStored(
+    { id, originals }: Session,
+    { key, fingerprint }: StoredCall,
+  ): Promise<Call | undefined> {
     const { messageId, position } = splitCallKey(key);
-    const [, , fingerprint] = ledger.state.calls.get(key)!;
     return originals ? originals.find(fingerprint) : this.host.findCall?.(id, messageId, position);
   }
 

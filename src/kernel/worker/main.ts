@@ -1,14 +1,17 @@
 /** A worker's entry: the only place where texts are tokenized and strategies are imported and run. */
 import { LRUCache } from "lru-cache";
 import { OPEN_SESSIONS } from "../limits.ts";
-import type { StrategyOutcome, Task, Tasks } from "../pool/protocol.ts";
+import type { Measured, StrategyOutcome, Task, Tasks } from "../pool/protocol.ts";
 import { findMatches } from "../steering/find-matches.ts";
+import { inChunks } from "../support/chunks.ts";
 import { messageOf } from "../support/errors.ts";
 import { deepFreeze } from "./freeze.ts";
 import { Mirror } from "./mirror.ts";
 import { runStrategy } from "./run-strategy.ts";
 import { silenceOutput } from "./silence.ts";
 import { importStrategy, loadStrategy } from "./strategy-module.ts";
+
+const PROPOSALS_PER_PAGE = 200;
 
 silenceOutput();
 
@@ -55,7 +58,7 @@ async function propose({ input, progress }: Task<"propose">): Promise<Tasks["pro
     try {
       const strategy = await importStrategy(address);
       Atomics.store(progress, 0, position + 1);
-      outcomes.push({ proposals: runStrategy(strategy, deepFreeze(options), snapshot(), copy) });
+      outcomes.push({ pages: toPages(runStrategy(strategy, deepFreeze(options), snapshot(), copy)) });
     } catch (error) {
       outcomes.push({ failure: messageOf(error) });
     }
@@ -64,4 +67,8 @@ async function propose({ input, progress }: Task<"propose">): Promise<Tasks["pro
   }
   Atomics.store(progress, 0, 0);
   return outcomes;
+}
+
+function toPages(proposals: readonly Measured[]): string[] {
+  return inChunks(proposals, PROPOSALS_PER_PAGE).map((page) => JSON.stringify(page));
 }
