@@ -30,7 +30,7 @@ function deduplicate(repeats: readonly ToolCall[], calls: readonly ToolCall[]): 
 
   const removals = withOwnText.filter(isRemovable).flatMap((older) => {
     const newest = repeats.findLast((call) => canSupersede(call, older)) ?? older;
-    const showsItself = withOwnText.includes(newest) && newest.shown.hidden.length === 0;
+    const showsItself = newest.shown.hidden.length === 0 && !pointers.some(({ call }) => call === newest.id);
     const isNeeded = newest === older || (hasSameResult(older, newest) && !showsItself);
     return isNeeded ? [] : [supersede(older, newest, "called again later")];
   });

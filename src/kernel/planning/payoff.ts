@@ -1,7 +1,7 @@
 /** Whether a batch is worth breaking a warm cache for. */
+import { tokenCount } from "../reports/wording.ts";
 import { expectedRequests, type Quote } from "./batches.ts";
 import type { Outlook } from "./outlook.ts";
-import { tokenCount } from "./wording.ts";
 
 /** Prune once waiting has cost this share of the rewrite. Any sooner, and rewrites come too often. */
 const RENT_BEFORE_REWRITE = 0.7;
@@ -14,12 +14,12 @@ export function objectionTo(outlook: Outlook, quote: Quote): string | undefined 
   if (!quote.breaksCache) return undefined;
   if (!quote.hasDueEdit) return "nothing is due yet";
 
-  const rewrite = (): string => `a rewrite would cost ${tokenCount(rewriteCost)}`;
+  const rewrite = (): string => `a rewrite would cost as much as ${tokenCount(rewriteCost)} uncached tokens`;
   if (expectedGain <= 0) {
     return `${rewrite()}, more than it would save in ${Math.round(expectedRequests(outlook))} requests`;
   }
   if (rentPaid + orderedSaving < RENT_BEFORE_REWRITE * rewriteCost) {
-    return `${rewrite()}, and waiting for more to gather has cost only ${tokenCount(rentPaid)}`;
+    return `${rewrite()}, while waiting for more to gather has cost only ${tokenCount(rentPaid)}`;
   }
   if (rewriteCost + refetchCost > affordable(outlook) + orderedSaving) {
     return `${rewrite()}, too much to risk this early in the session`;

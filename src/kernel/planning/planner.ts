@@ -1,11 +1,11 @@
 /** Decides when waiting edits go out. Pure: prices, time and sizes are its inputs. */
+import { tokenCount } from "../reports/wording.ts";
 import { type Quote, quoteBatches } from "./batches.ts";
 import { type Candidate, isDue } from "./candidate.ts";
 import type { Outlook } from "./outlook.ts";
 import { objectionTo } from "./payoff.ts";
 import { excessTokens, LIMIT_NAMES, reliefOf } from "./pressure.ts";
 import { legalOf, wastesReasoning } from "./reasoning.ts";
-import { tokenCount } from "./wording.ts";
 
 export interface Plan<Item extends Candidate> {
   /** Empty when everything waits. */
@@ -73,7 +73,7 @@ function chooseWhileWarm<Item extends Candidate>(outlook: Outlook, candidates: r
 function reasonFor({ breaksCache, saved, rewriteCost }: Quote): string {
   if (!breaksCache) return "that part of the cache is being rewritten anyway";
   if (rewriteCost <= 0) return "it saves more than the rewrite costs, even in this request";
-  return `sending ${tokenCount(saved)} less in each request repays a rewrite that costs ${tokenCount(rewriteCost)}`;
+  return `${tokenCount(saved)} fewer tokens in each request repay a rewrite priced at ${tokenCount(rewriteCost)}`;
 }
 
 function apply<Item extends Candidate>(outlook: Outlook, batch: readonly Item[], reason: string): Plan<Item> {

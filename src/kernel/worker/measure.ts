@@ -38,7 +38,9 @@ export function measure(proposal: Proposal, call: ToolCall): Pick<Measured, "sav
 function savedByGap(gap: Gap, call: ToolCall): number {
   const range = gapRange(gap, call.facts);
   if (!range) return 0;
-  const isAll = range.end - range.start === call.lines.length && call.attachments.length === 0;
+  // A pointer in place of every line stands for the attachments too.
+  const isAll =
+    range.end - range.start === call.lines.length && (gap.sameAs || call.attachments.length === 0);
   const tokens = isAll ? call.tokens : countTokens(textIn(call.lines, range));
   return tokens - countTokens(gapMarker(gap.note, gap.sameAs && ANY_HANDLE));
 }
