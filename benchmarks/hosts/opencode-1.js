@@ -41,7 +41,9 @@ export async function openOpenCode1(plugin, { limit, historyOf, onText, onWarnin
     config: { get: answer(() => ({})), providers: answer(() => ({ providers: [provider] })) },
     session: {
       get: answer(({ path }) => ({ id: path.id, agent: "build", model: MODEL })),
-      messages: answer(({ path }) => stored(historyOf(path.id), path.id)),
+      messages: answer(({ path, query }) =>
+        stored(historyOf(path.id).slice(-(query?.limit ?? Infinity)), path.id),
+      ),
       message: answer(({ path }) => {
         const wanted = historyOf(path.id).filter(({ id }) => id === path.messageID);
         return stored(wanted, path.id)[0];

@@ -63,6 +63,21 @@ describe.each(LINES)("on OpenCode %i", (line) => {
       expect(await session.command("/dcp list")).toMatch(/^Pruned: 1 result/);
     });
 
+    // OpenCode 1 is asked for its newest 50 messages only.
+    test.runIf(line === 1)("commands see all of a history that is longer than what they fetch", async () => {
+      const session = await afterTurn({ manualMode: { enabled: true } });
+      await session.prompt(
+        "More",
+        Array.from({ length: 50 }, () => call("todowrite", { todos: [] })),
+      );
+      await session.prompt("Last", [read("c.ts")]);
+      const largest = async () => (await session.command("/dcp context")).match(/read \w\.ts/g)?.sort();
+      expect(await largest()).toEqual(["read a.ts", "read b.ts", "read c.ts"]);
+
+      await session.compact();
+      expect((await largest()) ?? []).not.toContain("read a.ts");
+    });
+
     test("a pin holds against the model until it is lifted", async () => {
       const session = await afterTurn();
       await session.command("/dcp pin 2");

@@ -22,7 +22,7 @@ export interface Client {
     get(request: OfSession): Reply<SessionInfo>;
     /** Lists the sessions that are not idle. */
     status(): Reply<Record<string, { type: string }>>;
-    messages(request: OfSession): Reply<StoredMessage[]>;
+    messages(request: OfSession & { query: { limit: number | undefined } }): Reply<StoredMessage[]>;
     message(request: { path: { id: string; messageID: string } }): Reply<StoredMessage>;
     prompt(request: OfSession & { body: SilentPrompt }): Reply<unknown>;
     abort(request: OfSession): Reply<unknown>;

@@ -1,6 +1,6 @@
 import type { Call, Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
 import { type FailureListener, inTime, Lookup } from "../host-calls.ts";
-import { takeUntil, toOutputCap } from "../neutral.ts";
+import { toOutputCap } from "../neutral.ts";
 import type { Line } from "../runtime.ts";
 import { encodeCommand, type TerminalMessage } from "../terminal-channel.ts";
 import {
@@ -13,14 +13,15 @@ import {
   type SessionInfo,
   type SilentPrompt,
 } from "./api.ts";
-import { newestPrompt, sinceCompaction } from "./history.ts";
-import { isRunning, readMessage, readRequest, uncleared } from "./messages.ts";
+import { HistoryLoader } from "./history-loader.ts";
+import { readMessage, uncleared } from "./messages.ts";
 import { toModel } from "./models.ts";
 import { hidesTool } from "./permissions.ts";
-import type { StoredMessage, UserInfo } from "./stored.ts";
+import type { UserInfo } from "./stored.ts";
 
 /** Everything that we ask of OpenCode 1's client, with the answers that can be kept. */
 export class OpenCode1 implements Line {
+  readonly histories: HistoryLoader;
   #config: HostConfig = {};
   readonly #sessions: Lookup<string, SessionInfo>;
   readonly #models: Lookup<ModelName, Model>;
@@ -30,6 +31,7 @@ export class OpenCode1 implements Line {
     private readonly client: Client,
     onFailure: FailureListener,
   ) {
+    this.histories = new HistoryLoader(client);
     this.#sessions = new Lookup((id) => this.#loadSession(id), onFailure);
     this.#models = new Lookup((name) => this.#loadModel(name), onFailure);
     this.#agents = new Lookup(async () => (await dataOf(client.app.agents())) ?? [], onFailure);
@@ -84,16 +86,10 @@ export class OpenCode1 implements Line {
   }
 
   async loadConversation(sessionId: string): Promise<Conversation> {
-    const [session, stored] = await Promise.all([
-      this.#loadSession(sessionId),
-      this.#loadMessages(sessionId),
-    ]);
+    const session = await this.#loadSession(sessionId);
     this.learnSession(session);
-    const visible = sinceCompaction(takeUntil(stored, ({ info }) => info.id === session.revert?.messageID));
-    const last = visible.at(-1);
-    // Cut and not filtered, so that every call keeps its position.
-    if (last) last.parts = takeUntil(last.parts, isRunning);
-    return this.toConversation(sessionId, newestPrompt(visible), readRequest(visible).messages);
+    const { prompt, messages } = await this.histories.load(session);
+    return this.toConversation(sessionId, prompt, messages);
   }
 
   async findCall(id: string, messageID: string, position: number): Promise<Call | undefined> {
@@ -131,10 +127,6 @@ export class OpenCode1 implements Line {
 
   #loadSession(id: string): Promise<SessionInfo> {
     return requiredDataOf(this.client.session.get({ path: { id } }));
-  }
-
-  #loadMessages(id: string): Promise<StoredMessage[]> {
-    return requiredDataOf(this.client.session.messages({ path: { id } }));
   }
 
   /** The request's own model entry reaches us only after the messages hook. */

@@ -33,6 +33,7 @@ export class Requests {
     const prompt = newestPrompt(stored);
     const conversation = await runtime.line.toConversation(sessionId, prompt, request.messages);
     if (isCompaction) return request.apply(await runtime.repeatDecisions(conversation));
+    runtime.line.histories.remember(sessionId, { messages: request.messages, prompt });
 
     const tools = runtime.features.tools.map(({ name }) => name);
     if (prompt && !runtime.serves(conversation.isSubAgent)) {
