@@ -84,6 +84,8 @@ function startWorkers(maxThreads: number): Piscina {
     maxThreads,
     idleTimeout: SPARE_WORKER_LIFETIME_MS,
     recordTiming: false,
+    // Node sizes its heap by these, and collects sooner. Bun ignores them.
+    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1800 },
     loadBalancer: preferLastWorker,
   });
   // A worker that dies between tasks is replaced, and the next task sends its history again.

@@ -1,12 +1,11 @@
 /** A worker's entry: the only place where texts are tokenized and strategies are imported and run. */
-import { LRUCache } from "lru-cache";
-import { OPEN_SESSIONS } from "../limits.ts";
 import type { Measured, StrategyOutcome, Task, Tasks } from "../pool/protocol.ts";
 import { findMatches } from "../steering/find-matches.ts";
 import { inChunks } from "../support/chunks.ts";
 import { messageOf } from "../support/errors.ts";
 import { deepFreeze } from "./freeze.ts";
 import { Mirror } from "./mirror.ts";
+import { mirrors } from "./mirrors.ts";
 import { runStrategy } from "./run-strategy.ts";
 import { silenceOutput } from "./silence.ts";
 import { importStrategy, loadStrategy } from "./strategy-module.ts";
@@ -14,8 +13,6 @@ import { importStrategy, loadStrategy } from "./strategy-module.ts";
 const PROPOSALS_PER_PAGE = 200;
 
 silenceOutput();
-
-const mirrors = new LRUCache<string, Mirror>(OPEN_SESSIONS);
 
 export default async function handle(task: Task): Promise<Tasks[keyof Tasks]["output"]> {
   switch (task.name) {
