@@ -134,14 +134,13 @@ describe("with bound reasoning", () => {
     expect([goes(5400), goes(5600), goes(100, ORDERED)]).toEqual([0, 1, 1]);
   });
 
-  test("only an overflow costs the open turn its reasoning", () => {
-    const limited = (kind: "compaction" | "window", inputLimit: number) =>
-      outlook({
-        ...midTurn,
-        limit: { kind, tokens: 110_000 },
-        model: { providerId: "p", modelId: "m", inputLimit },
-      });
-    expect(plan(limited("compaction", 200_000), [large]).batch).toEqual([]);
-    expect(plan(limited("window", 110_000), [large]).batch).toEqual([large]);
+  test("the open turn's reasoning goes only when the window or the host's threshold is a step away", () => {
+    const goes = (kind: "compaction" | "window", tokens: number) => {
+      const limits = kind === "window" ? { inputLimit: tokens } : { compactsAt: tokens };
+      const model = { providerId: "p", modelId: "m", ...limits };
+      return plan(outlook({ ...midTurn, limit: { kind, tokens }, model }), [large]).batch.length;
+    };
+    expect([goes("window", 114_000), goes("window", 113_000)]).toEqual([0, 1]);
+    expect([goes("compaction", 115_000), goes("compaction", 114_000)]).toEqual([0, 1]);
   });
 });

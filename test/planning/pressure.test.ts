@@ -37,8 +37,13 @@ describe("a limit of 100,000 is near", () => {
     expect(excessAt(86_000, "window", { rules: BOUND })).toBe(36_000);
   });
 
+  test("sooner between turns with bound reasoning, when another turn like the last would not fit", () => {
+    const setup = { rules: BOUND, prompts: [0, 73, 99] };
+    expect([70_000, 71_000].map((tokens) => excessAt(tokens, "window", setup))).toEqual([0, 21_000]);
+  });
+
   test("sooner when one more step like the last would cause a compaction", () => {
-    const segments = [{ ...outlook().segments[1], tokens: 30_000 }];
+    const segments = [{ ...outlook().segments[1], tokens: 27_000 }];
     expect([70_000, 71_000].map((tokens) => excessAt(tokens, "compaction", { segments }))).toEqual([
       0, 21_000,
     ]);

@@ -4,7 +4,7 @@ import { type Quote, quoteBatches } from "./batches.ts";
 import { type Candidate, isDue } from "./candidate.ts";
 import type { Outlook } from "./outlook.ts";
 import { objectionTo } from "./payoff.ts";
-import { excessTokens, LIMIT_NAMES, reliefOf } from "./pressure.ts";
+import { excessTokens, isLastChance, LIMIT_NAMES, reliefOf } from "./pressure.ts";
 import { legalOf, wastesReasoning } from "./reasoning.ts";
 
 export interface Plan<Item extends Candidate> {
@@ -22,16 +22,20 @@ export interface Plan<Item extends Candidate> {
 export function plan<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Plan<Item> {
   if (candidates.length === 0) return hold("nothing is waiting");
   const legal = legalOf(outlook, candidates);
+  const limit = excessTokens(outlook) > 0 ? outlook.limit : undefined;
+  if (limit) {
+    // An overflow would cost the open turn more than its reasoning.
+    const relief = reliefOf(outlook, limit, isLastChance(outlook) ? candidates : legal);
+    if (relief.length > 0) return apply(outlook, relief, `${LIMIT_NAMES[limit.kind]} is near`);
+  }
   if (legal.length === 0) return hold("the model's reasoning must stay until its turn ends");
+  if (!limit) return planByPrice(outlook, legal);
 
-  const { limit } = outlook;
-  if (!limit || excessTokens(outlook) === 0) return planByPrice(outlook, legal);
-  const warning = `${LIMIT_NAMES[limit.kind]} is near`;
-  const relief = reliefOf(outlook, limit, legal);
-  if (relief.length > 0) return apply(outlook, relief, warning);
   // What is not due was offered to make room, and would not.
   const due = legal.filter(isDue);
-  return due.length > 0 ? planByPrice(outlook, due) : hold(`${warning}, but too little can go`);
+  return due.length > 0
+    ? planByPrice(outlook, due)
+    : hold(`${LIMIT_NAMES[limit.kind]} is near, but too little can go`);
 }
 
 function planByPrice<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Plan<Item> {

@@ -2,11 +2,12 @@
 import { entriesForModel } from "../config/by-model.ts";
 import type { Config } from "../config/schema.ts";
 import type { Model } from "../conversation.ts";
+import { sum } from "../support/sum.ts";
 import { type Candidate, isDue, savedBy } from "./candidate.ts";
 import type { Outlook } from "./outlook.ts";
 
-/** The room to keep below a limit, as a share of it. Where a step must fit, it is the largest recent one. */
-const HEADROOM = { forEstimates: 0.03, leastForStep: 0.15, mostForStep: 0.4 };
+/** The room to keep below a limit, as a share of it: for errors in our sizes, and where more must fit. */
+const HEADROOM = { forEstimates: 0.03, least: 0.15, most: 0.4 };
 const RECENT_SEGMENTS = 4;
 /** A prune aims this far below the limit, so that it lasts. */
 const RELIEVED = 0.5;
@@ -44,8 +45,19 @@ export function limitFor(model: Model, config: Config, tokens: number): Limit | 
     .sort((a, b) => a.tokens - b.tokens)[0];
 }
 
-export function overflows({ tokens, model }: Outlook): boolean {
+function overflows({ tokens, model }: Outlook): boolean {
   return tokens > (1 - HEADROOM.forEstimates) * (model.inputLimit ?? Infinity);
+}
+
+/** True when the request is too large, or the host would compact before the next one. */
+export function isLastChance(outlook: Outlook): boolean {
+  const { tokens, model } = outlook;
+  const compactsAt = model.compactsAt ?? Infinity;
+  return overflows(outlook) || tokens + largestRecentStep(outlook) > (1 - HEADROOM.forEstimates) * compactsAt;
+}
+
+function largestRecentStep({ segments }: Outlook): number {
+  return Math.max(...segments.slice(-RECENT_SEGMENTS).map(({ tokens }) => tokens));
 }
 
 /** How much should go: nothing until a limit is near, and then a lot. */
@@ -59,10 +71,19 @@ export function excessTokens(outlook: Outlook): number {
  * We see each request before it goes out, so pruning can wait for the last moment. The exceptions are a
  * host that compacts before it asks us, and bound reasoning, which rules out a prune in mid-turn.
  */
-function headroomBelow({ kind, tokens }: Limit, { segments, rules }: Outlook): number {
-  if (kind !== "compaction" && rules.reasoning !== "bound") return HEADROOM.forEstimates * tokens;
-  const step = Math.max(...segments.slice(-RECENT_SEGMENTS).map((segment) => segment.tokens));
-  return Math.min(HEADROOM.mostForStep * tokens, Math.max(HEADROOM.leastForStep * tokens, step));
+function headroomBelow({ kind, tokens }: Limit, outlook: Outlook): number {
+  const isBound = outlook.rules.reasoning === "bound";
+  const margin = HEADROOM.forEstimates * tokens;
+  if (kind !== "compaction" && !isBound) return margin;
+  const needed = margin + largestRecentStep(outlook) + (isBound ? turnJustEnded(outlook) : 0);
+  return Math.min(HEADROOM.most * tokens, Math.max(HEADROOM.least * tokens, needed));
+}
+
+/** At the start of a turn, the size of the one before; otherwise 0. */
+function turnJustEnded({ segments }: Outlook): number {
+  if (segments.at(-1)?.role !== "user") return 0;
+  const start = segments.slice(0, -1).findLastIndex(({ role }) => role === "user");
+  return sum(segments.slice(start + 1), ({ tokens }) => tokens);
 }
 
 /** The batch that takes the pressure off `limit`. Empty if too little can go to make a difference. */
