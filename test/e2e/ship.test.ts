@@ -80,9 +80,9 @@ const { states } = await testStrategy(strategy, [user("Go"), command("make", lin
 console.log(states.join(), typeof createKernel);
 
 // @ts-expect-error
-export const misuse = () => [createKernel(1),
+export const badKernel = () => createKernel(1);
 // @ts-expect-error
-  testStrategy(1)];
+export const badTest = () => testStrategy(1);
 `;
 
 describe.each(["tarball", "git URL"] as const)("installed from the %s", (source) => {
@@ -100,8 +100,9 @@ describe.each(["tarball", "git URL"] as const)("installed from the %s", (source)
 
   describe("with npm", () => {
     const project = join(scratch, source);
+    const command = join(project, "node_modules/.bin/dcp-kernel");
     const env = () => ({ PATH: process.env.PATH, HOME: project, ...registryEnv() });
-    const inProject = (command: string, ...args: string[]) => run(command, args, project, env());
+    const inProject = (program: string, ...args: string[]) => run(program, args, project, env());
 
     beforeAll(async () => {
       writeFiles(project, { "package.json": { type: "module" }, "strategy.ts": STRATEGY, "usage.ts": USAGE });
@@ -109,11 +110,16 @@ describe.each(["tarball", "git URL"] as const)("installed from the %s", (source)
     });
 
     test("the command replays the sample session", async () => {
-      const command = join(project, "node_modules/.bin/dcp-kernel");
       expect(await inProject(command, "--version")).toBe(`${manifest.version}\n`);
       const { total, errors } = JSON.parse(await inProject(command, "replay", "--sample", "--json"));
       expect(errors).toEqual([]);
       expect(total.with.dollars).toBeLessThan(total.without.dollars);
+    });
+
+    test("the command creates a strategy whose test passes", async () => {
+      await inProject(command, "create-strategy", "demo");
+      const output = await run("npm", ["test"], join(project, "dcp-strategy-demo"), env());
+      expect(output).toMatch(/pass [1-9]/);
     });
 
     test("a strategy compiles against the types and passes the tester", async () => {

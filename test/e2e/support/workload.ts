@@ -3,8 +3,9 @@ import type { PromptOptions, Session } from "./host/session.ts";
 import { edit, read, shell, think, type Script } from "./model/script.ts";
 
 const range = (count: number, first = 1) => Array.from({ length: count }, (_, index) => first + index);
+const firstLine = (n: number) => sourceFile(`module${n}`, 1).trimEnd();
 
-/** The project that `task` works on. */
+/** The project that the tasks work on. */
 export const taskFiles = (count: number) =>
   Object.fromEntries(
     range(count).flatMap((n) => [
@@ -14,7 +15,7 @@ export const taskFiles = (count: number) =>
   );
 
 /** Three steps of thinking, reading, editing and building, which add about 6,000 tokens of unique results. */
-export const task = (n: number): Script => [
+const task = (n: number): Script => [
   [think(`Task ${n} needs its module and guide.`), read(`src/module${n}.ts`), read(`docs/guide${n}.ts`)],
   [
     think(`Line 1 of module ${n} is wrong.`),
@@ -26,8 +27,6 @@ export const task = (n: number): Script => [
     shell(`seq -f "build ${n}: compiled unit %g of the 📦 without warnings" 200`),
   ],
 ];
-
-const firstLine = (n: number) => sourceFile(`module${n}`, 1).trimEnd();
 
 /** Runs `count` tasks, each in a turn of its own. */
 export async function work(
