@@ -27,6 +27,15 @@ describe("OpenCode 1", () => {
   });
 
   test.each([
+    ["claude-sonnet-4-5", 200_000],
+    ["anthropic/claude-opus-5.5", 200_000],
+    ["claude-sonnet-4-20250514", 168_000],
+    ["claude-3-7-sonnet", 168_000],
+  ])("%s takes up to %i tokens of input", (id, inputLimit) => {
+    expect(toModel1({ ...NAME, id, limit: LIMIT })).toMatchObject({ inputLimit, compactsAt: 168_000 });
+  });
+
+  test.each([
     [{ tiers: [{ ...DEARER, tier: { size: 272_000 } }], experimentalOver200K: DEARER }, 272_000],
     [{ experimentalOver200K: DEARER }, 200_000],
   ])("has prices and a tier from %j", (tiers, above) => {

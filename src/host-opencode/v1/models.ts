@@ -4,6 +4,8 @@ import type { CompactionConfig, ModelInfo } from "./api.ts";
 
 const MAX_OUTPUT_ALLOWANCE = 32_000;
 const MAX_DEFAULT_RESERVE = 20_000;
+/** From 4.5 on, Claude cuts its answer short at the end of the window instead of refusing the request. */
+const NEEDS_NO_ROOM_FOR_OUTPUT = /claude-[a-z]+-(4[.-][5-9]|[5-9])(?!\d)/i;
 
 /** Copies prices and limits and nothing else: OpenCode's entry may hold credentials. */
 export function toModel(
@@ -27,7 +29,8 @@ export function toModel(
   const threshold = limit.input ? limit.input - reserve : limit.context - allowance;
   return {
     ...priced,
-    inputLimit: limit.input || (threshold > 0 ? threshold : limit.context),
+    inputLimit:
+      limit.input || (threshold > 0 && !NEEDS_NO_ROOM_FOR_OUTPUT.test(id) ? threshold : limit.context),
     compactsAt: compaction.auto !== false && threshold > 0 ? threshold : undefined,
   };
 }
