@@ -15,6 +15,8 @@ export interface OpenCodeCall extends Call {
 const MAX_LABEL_LENGTH = 80;
 /** The arguments that best tell one call of a tool from another, best first. */
 const TELLING_ARGUMENTS = ["command", "pattern", "url", "query", "description", "name", "id"];
+/** What other plugins and MCP servers call a file argument: `file_path`, `paths`, `filename` and the like. */
+const FILE_ARGUMENT = /(path|file|file_?name)s?$/i;
 
 /** What a call of either OpenCode line did. Relative paths start at `projectDirectory` by default. */
 export function describe(call: OpenCodeCall, projectDirectory: string): Facts {
@@ -43,9 +45,15 @@ function describeByRole(call: Call, directory: string, failed: boolean): Partial
   }
   if (role === "write" || role === "edit") return { kind: role, ...describeEdits(call, directory) };
   const file = pathArgument(input);
-  if (!file) return { kind: role };
-  const path = resolvePath(directory, file);
-  return role === "read" ? describeRead(call, path) : { kind: role, paths: [path] };
+  if (file && role === "read") return describeRead(call, resolvePath(directory, file));
+  return { kind: role, paths: namedFiles(input).map((name) => resolvePath(directory, name)) };
+}
+
+function namedFiles(input: Call["input"]): string[] {
+  return Object.entries(input)
+    .flatMap(([name, value]) => (FILE_ARGUMENT.test(name) ? value : []))
+    .map(textOf)
+    .filter(Boolean);
 }
 
 function describeEdits({ tool, input, status }: Call, directory: string): Partial<Facts> {

@@ -13,6 +13,8 @@ export interface Printing {
 }
 
 const EVERYTHING: readonly Window[] = [{ first: 1, last: Infinity }];
+/** A longer `sed` script is more than a list of line ranges. */
+const MAX_RANGES_LENGTH = 1000;
 const DEFAULT_COUNT = "10";
 
 /** Undefined for any other program, and for a `sed` that edits in place. */
@@ -45,7 +47,8 @@ export function readSed(args: readonly string[]): Printing {
   const explicit = args.filter((_, index) => args[index - 1] === "-e");
   const rest = operands(args, /^-e$/);
   const scripts = explicit.length > 0 ? explicit : rest.splice(0, 1);
-  const windows = scripts.flatMap((script) => script.split(";").filter(Boolean)).map(sedWindow);
+  const script = scripts.join(";");
+  const windows = script.length > MAX_RANGES_LENGTH ? [] : script.split(";").filter(Boolean).map(sedWindow);
   const isPlain = args.includes("-n") && windows.length > 0 && windows.every((each) => each !== undefined);
   return { files: rest, windows: isPlain ? windows : undefined };
 }

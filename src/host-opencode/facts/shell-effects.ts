@@ -1,7 +1,7 @@
 /** What a command line does with files, as far as its text tells. */
 import { editsInPlace, operands, readPrinting, readSed, type Window } from "./line-printers.ts";
 import { resolvePath } from "./paths.ts";
-import { parseShell, type Stage } from "./shell-syntax.ts";
+import { parseShell, type Budget, type Stage } from "./shell-syntax.ts";
 
 export interface ShellEffects {
   /** One entry for each pipeline that may print something. */
@@ -22,6 +22,8 @@ interface Invocation extends Stage {
   readonly args: readonly string[];
 }
 
+/** Words and operators. A quoted text or a here-document counts as one, however long it is. */
+const MAX_TOKENS = 2000;
 const MAX_PATH_LENGTH = 1024;
 const PREFIX = /^(\w+=|(sudo|env|time|command|exec|if|then|else|fi|do|done|[{}!])$)/;
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
@@ -29,18 +31,29 @@ const PATTERN_FIRST = new Set(["grep", "egrep", "rg", "ag", "fd"]);
 const LISTERS = new Set(["find", "ls", "tree"]);
 const CAPTIONS = new Set(["echo", "printf", "true"]);
 const WRITERS = new Set(["tee", "rm", "mv", "touch"]);
+const QUOTED_SUBSTITUTION = /\$\(([^()]*)\)/g;
 const SEARCH_OPTION_WITH_VALUE = /^(-[ABCmgtT]|--(glob|type|include|exclude|context|max-count))$/;
 
 export function shellEffects(script: string, directory: string): ShellEffects {
-  const effects: ShellEffects = { outputs: [], printed: [], changes: [], paths: [] };
-  addScript(effects, script, directory);
+  const effects = noEffects();
+  const budget = { tokens: MAX_TOKENS };
+  addScript(effects, script, directory, budget);
+  if (budget.tokens < 0) {
+    // The rest would hold the host up, and may have printed any file.
+    effects.outputs.push("other");
+    effects.printed.push({ path: "/**", window: undefined });
+  }
   return effects;
 }
 
-function addScript(effects: ShellEffects, script: string, start: string): void {
+function noEffects(): ShellEffects {
+  return { outputs: [], printed: [], changes: [], paths: [] };
+}
+
+function addScript(effects: ShellEffects, script: string, start: string, budget: Budget): void {
   // One per open parenthesis, since a `cd` ends with its subshell.
   const directories = [start];
-  for (const { stages, depth, isFallback } of parseShell(script)) {
+  for (const { stages, depth, isFallback } of parseShell(script, budget)) {
     directories.splice(depth + 1);
     while (directories.length <= depth) directories.push(directories.at(-1) ?? start);
     const directory = directories[depth] ?? start;
@@ -49,13 +62,36 @@ function addScript(effects: ShellEffects, script: string, start: string): void {
 
     if (program === "cd" || program === "pushd") {
       directories[depth] = resolveAll(directory, operands(args))[0] ?? directory;
-    } else if (SHELLS.has(program) && /^-l?c$/.test(args[0] ?? "") && stages.length === 1) {
-      addScript(effects, args[1] ?? "", directory);
+    } else if (runsScript(program, args) && stages.length === 1) {
+      addScript(effects, args[1] ?? "", directory, budget);
     } else {
-      for (const invocation of invocations) addNamedFiles(effects, invocation, directory);
+      for (const invocation of invocations) {
+        addNamedFiles(effects, invocation, directory);
+        addInnerScripts(effects, invocation, directory, budget);
+      }
       addOutput(effects, invocations, directory, isFallback);
     }
   }
+}
+
+function runsScript(program: string, [option = ""]: readonly string[]): boolean {
+  return SHELLS.has(program) && /^-l?c$/.test(option);
+}
+
+/** `echo "$(cat a)"` and `sh -c 'cat a' | head` name a file, though we cannot tell what they show of it. */
+function addInnerScripts(
+  effects: ShellEffects,
+  { program, args, words }: Invocation,
+  directory: string,
+  budget: Budget,
+): void {
+  const inner = noEffects();
+  if (runsScript(program, args)) addScript(inner, args[1] ?? "", directory, budget);
+  for (const word of words) {
+    for (const [, script = ""] of word.matchAll(QUOTED_SUBSTITUTION))
+      if (budget.tokens >= 0) addScript(inner, script, directory, budget);
+  }
+  effects.paths.push(...inner.paths);
 }
 
 function toInvocation(stage: Stage = { words: [], inputs: [], outputs: [] }): Invocation {
@@ -132,6 +168,9 @@ function narrow(
 
 function resolveAll(directory: string, words: readonly string[]): string[] {
   return words
-    .map((word) => resolvePath(directory, word))
+    .filter((word) => word.length <= MAX_PATH_LENGTH)
+    .map((word) =>
+      resolvePath(directory, word.replace(/^\$\{?HOME\b\}?/, "~").replace(/^\$\{?PWD\b\}?/, ".")),
+    )
     .filter((path) => path.length <= MAX_PATH_LENGTH && !path.startsWith("/dev/"));
 }

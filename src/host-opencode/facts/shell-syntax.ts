@@ -29,8 +29,15 @@ const OPERATOR = /&&|\|[|&]?|<<[<-]?|&>>?|\d?(?:>[>&|]?|<)|[;&()`\n]/y;
 const REDIRECT = /[<>]/;
 const OUTPUT_REDIRECT = /^[1&]?>[>|]?$/;
 const WORD_END = " \t\r\n|&;()<>`";
+/** A run of characters that stand for themselves. */
+const PLAIN = { bare: /[^ \t\r\n|&;()<>`'"\\]+/y, quoted: /[^'"\\]+/y };
 
-export function parseShell(script: string): Pipeline[] {
+/** Shared by a command line and the scripts in it. Below zero, the rest was not read. */
+export interface Budget {
+  tokens: number;
+}
+
+export function parseShell(script: string, budget: Budget): Pipeline[] {
   const pipelines: Pipeline[] = [];
   let stages: Stage[] = [];
   let stage = emptyStage();
@@ -39,6 +46,7 @@ export function parseShell(script: string): Pipeline[] {
   let redirect: string | undefined;
 
   for (const { isOperator, text } of tokenize(`${script}\n`)) {
+    if (--budget.tokens < 0) break;
     if (!isOperator) {
       if (redirect === undefined) stage.words.push(text);
       else if (redirect === "<") stage.inputs.push(text);
@@ -102,7 +110,12 @@ function readWord(script: string, start: number): { text: string; end: number } 
   for (; at < script.length; at++) {
     const char = script.charAt(at);
     if (quote === undefined && WORD_END.includes(char)) break;
-    if (char === quote) quote = undefined;
+    const plain = quote === undefined ? PLAIN.bare : PLAIN.quoted;
+    plain.lastIndex = at;
+    if (plain.test(script)) {
+      text += script.slice(at, plain.lastIndex);
+      at = plain.lastIndex - 1;
+    } else if (char === quote) quote = undefined;
     else if (quote === undefined && (char === "'" || char === '"')) quote = char;
     else if (char === "\\" && isEscaped(script.charAt(at + 1), quote)) text += script.charAt(++at);
     else text += char;

@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { Host } from "../host.ts";
+import type { Facts } from "../strategy-api.ts";
 import { matchFiles } from "./file-patterns.ts";
 import { DEFAULT_PROTECTED_TOOLS, matchTools } from "./tool-names.ts";
 
@@ -34,12 +35,15 @@ export function createProtection(
     Object.entries(strategies).map(([name, own]) => [name, matcher(own.protectedTools)]),
   );
   const isProtectedFile = matchFiles(config.protectedFilePatterns, directory);
+  const touchesProtectedFile = ({ paths, reads, command }: Facts): boolean =>
+    paths.some((path) => isProtectedFile(path)) ||
+    (command !== undefined && reads.some(({ path }) => isProtectedFile(path, { isGlob: true })));
   const namesProtectedFile = new WeakMap<TrackedCall, boolean>();
 
   return (call, attempt) => {
     const { tool, isFixed } = call.source;
     const { action, by } = attempt;
-    if (!namesProtectedFile.has(call)) namesProtectedFile.set(call, call.facts.paths.some(isProtectedFile));
+    if (!namesProtectedFile.has(call)) namesProtectedFile.set(call, touchesProtectedFile(call.facts));
 
     if (attempt.isPinned) return "pinned";
     if (namesProtectedFile.get(call)) return "protected file";

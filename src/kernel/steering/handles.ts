@@ -44,7 +44,7 @@ export function selectCalls(visit: Visit, ids: readonly string[]): { calls: Trac
       isFound ||= call !== undefined;
     }
     const reason = first > lastHandle || last === 0 ? "unknown id" : "no longer in the context";
-    if (!isFound) skipped.push({ id: first === last ? first : id, reason });
+    if (!isFound) skipped.push({ id: first === last && Number.isSafeInteger(first) ? first : id, reason });
   }
   return { calls: [...calls], skipped };
 }
