@@ -88,7 +88,7 @@ export class Kernel {
 
   private async safely(
     conversation: Conversation,
-    job: (visit: Visit) => Outgoing | Promise<Outgoing>,
+    job: (visit: Visit) => Promise<Outgoing>,
   ): Promise<Outgoing> {
     if (conversation.messages.length === 0) return UNTOUCHED;
     try {
@@ -110,7 +110,7 @@ export class Kernel {
 }
 
 /** Stores nothing: a pointer whose target this list lacks is expanded for this request alone. */
-function alreadyDecided(visit: Visit): Outgoing {
+function alreadyDecided(visit: Visit): Promise<Outgoing> {
   const edits = pendingEdits(visit);
   mend(visit.history, edits);
   return outgoing(visit, (call) => edits.of(call));

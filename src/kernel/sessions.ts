@@ -104,7 +104,7 @@ export class Sessions {
       history: new History(this.host),
       ledger: new Ledger(new Journal(this.data.ledger(name)), onStorageProblem),
       scanner: new Scanner(this.pool, onStrategyFailure),
-      originals: this.host.findCall ? undefined : new Originals(this.data, name, onStorageProblem),
+      originals: this.host.findCall ? undefined : new Originals(this.data.originals(name), onStorageProblem),
     };
   }
 

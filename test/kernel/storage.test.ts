@@ -101,6 +101,12 @@ describe("a ledger", () => {
     Object.assign(stored, { messages: session.messages, model: BOUND_OPUS });
 
     expect(await allTotals(stored.app)).toMatchObject([{ requests: 6, prunes: 1, shortenedCalls: 2 }]);
+    const recalled = await stored.app.kernel.recall.read(
+      stored.id,
+      { id: "2" },
+      { lines: 100, bytes: 10_000 },
+    );
+    expect(recalled.text).toContain(session.messages[1].calls[1].result);
     expect((await stored.send()).blocks).toEqual(session.sent);
     expect(stored.app.problems).toEqual([]);
   });

@@ -45,8 +45,8 @@ export class DataDirectory {
     return join(this.session(name), "ledger");
   }
 
-  original(name: string, callFingerprint: string): string {
-    return join(this.session(name), "originals", `${callFingerprint}.json`);
+  originals(name: string): string {
+    return join(this.session(name), "originals");
   }
 
   /** A folder with one file per session whose history began with this call. */

@@ -2,14 +2,15 @@ import type { Call, Message, Outgoing, Rewrite } from "../conversation.ts";
 import type { Edit } from "../edits/edit.ts";
 import { render } from "../edits/render.ts";
 import type { TrackedCall } from "../history/tracked.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import type { Visit } from "./visit.ts";
 
 export const UNTOUCHED: Outgoing = { rewrites: new Map(), withoutReasoning: new Set() };
 
-export function outgoing(
+export async function outgoing(
   { history, ledger }: Visit,
   editOf: (call: TrackedCall) => Edit | undefined,
-): Outgoing {
+): Promise<Outgoing> {
   const rewrites = new Map<Call, Rewrite>();
   const withoutReasoning = new Set<Message>();
   for (const { source, calls } of history.messages) {
@@ -19,6 +20,7 @@ export function outgoing(
       const edit = editOf(call);
       if (edit) rewrites.set(call.source, render(edit, call.source.result));
     }
+    if (timeSlice.isOver) await timeSlice.giveWay();
   }
   return { rewrites, withoutReasoning };
 }

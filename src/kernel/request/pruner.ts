@@ -56,15 +56,15 @@ export class Pruner {
 
     await timeSlice.giveWay();
     const { changedAt, nudged, pruned, shortened } = decision ?? unchanged;
-    const sent = recordRequest(visit, {
+    const sent = await recordRequest(visit, {
       changedAt,
       nudged,
       pruned: pruned.length,
       shortened: shortened.length,
     });
     this.statistics.update(visit.name, ledger.state.totals);
-    await timeSlice.giveWay();
-    return { ...outgoing(visit, (call) => ledger.editOf(call)), ...sent };
+    const edited = await outgoing(visit, (call) => ledger.editOf(call));
+    return { ...edited, ...sent };
   }
 
   /** Returns nothing if the decision could not be stored, and so was not taken. */
@@ -81,6 +81,7 @@ export class Pruner {
     const fresh = [...edits.changed.keys()];
     const nudged = plan.batch.length === 0 && reviewed.errors.length === 0 && nudge(visit, reviewed);
     const pruned = await applyBatch(visit, reviewed);
+    await timeSlice.giveWay();
     if (pruned.length > 0) mend(history, edits);
     const shortened = fresh.filter((call) => stateOf(edits.changesOf(call)) === "shortened");
 
@@ -88,9 +89,14 @@ export class Pruner {
     const orders = ledger.state.orders.filter((order) => isOpen(visit, reviewed, order));
     const { changedAt, invalidFrom } = reachOf(visit, edits);
     if (edits.changed.size > 0 || orders.length < ledger.state.orders.length) {
-      const cut = [...edits.changed.keys()].filter((call) => edits.changesOf(call).length > 0);
-      if (originals && !(await originals.keep(cut))) return undefined;
-      if (!ledger.commit({ ...toEntry(visit, edits, invalidFrom), orders })) return undefined;
+      const isFirstCut = (call: TrackedCall): boolean =>
+        edits.changesOf(call).length > 0 && !ledger.editOf(call)?.changes.length;
+      if (originals && !(await originals.keep([...edits.changed.keys()].filter(isFirstCut))))
+        return undefined;
+      const entry = { ...toEntry(visit, edits, invalidFrom), orders };
+      await timeSlice.giveWay();
+      if (!ledger.commit(entry)) return undefined;
+      await timeSlice.giveWay();
     }
 
     const outcome = { pruned, shortened: shortened.map((call) => describeShortening(visit, reviewed, call)) };

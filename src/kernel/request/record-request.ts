@@ -2,6 +2,7 @@ import { addTotals, type Account } from "../planning/accounts.ts";
 import { modelName } from "../planning/cache-rules.ts";
 import { inputOf } from "../planning/calibration.ts";
 import type { CacheState } from "../planning/outlook.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { accountFor } from "./account.ts";
 import { previousRequest } from "./previous-request.ts";
 import { survey } from "./survey.ts";
@@ -19,12 +20,16 @@ export interface Outcome {
 }
 
 /** Notes in the ledger that the request goes out as the ledger now has it, and what it costs. */
-export function recordRequest(visit: Visit, outcome: Outcome): { account: Account; cache: CacheState } {
+export async function recordRequest(
+  visit: Visit,
+  outcome: Outcome,
+): Promise<{ account: Account; cache: CacheState }> {
   const { history, ledger, conversation, prompt, now } = visit;
   const { request, lastHandle, totals } = ledger.state;
   const edits = pendingEdits(visit);
   const previous = previousRequest(visit);
   const sized = survey(visit, edits, previous, outcome.changedAt);
+  await timeSlice.giveWay();
   const account = accountFor(visit, edits, sized);
   const usage = previous?.isOnRecord ? previous.reply?.source.usage : undefined;
 

@@ -6,6 +6,7 @@ import type { SettingsSource } from "../settings.ts";
 import { Deadline } from "../support/deadline.ts";
 import { estimateTokens } from "../support/estimate.ts";
 import { fingerprint } from "../support/fingerprint.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import type { OwnPrompt, Visit } from "./visit.ts";
 
 /** The way into a session, for requests, tools and commands alike. */
@@ -28,6 +29,8 @@ export class Visits {
     job: (visit: Visit) => Result | Promise<Result>,
   ): Promise<Result | undefined> {
     const { sessionId, isSubAgent = false, messages } = conversation;
+    // The host has just read its messages for us.
+    await timeSlice.giveWay();
     const settings = await this.settings.current();
     const { enabled, experimental, workers } = settings.config;
     const isLeftAlone = !enabled || (isSubAgent && !experimental.allowSubAgents);
