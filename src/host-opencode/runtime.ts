@@ -1,22 +1,19 @@
-import { z } from "zod";
+import * as z from "zod";
 import {
   type Config,
   ConfigSource,
   type Conversation,
-  createKernel,
   type Host,
   type Kernel,
   messageOf,
   type Outgoing,
 } from "../kernel/index.ts";
-import { BUILT_IN_STRATEGIES } from "../strategies/index.ts";
-import { describe } from "./facts/describe.ts";
 import { readEdits } from "./facts/edits.ts";
-import { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
 import { createFeatures } from "./features.ts";
 import { type FailureListener, inTime } from "./host-calls.ts";
 import { isRecord } from "./json.ts";
 import { NoticeQueue } from "./notice-queue.ts";
+import { createOpenCodeKernel } from "./opencode-kernel.ts";
 import { promptOf } from "./plugin-prompt.ts";
 import type { CommandReply, Features, HostPort, ToolCaller, ToolDefinition, ToolReply } from "./port.ts";
 import type { TerminalMessage } from "./terminal-channel.ts";
@@ -75,7 +72,7 @@ export class Runtime<L extends Line = Line> {
     const prepared = await this.#kernel().prepare(conversation);
     void this.contain(
       "update its display",
-      () => this.features.onRequest?.(conversation, prepared),
+      () => this.features.onRequest(conversation, prepared),
       sessionId,
     );
     return prepared;
@@ -98,10 +95,10 @@ export class Runtime<L extends Line = Line> {
   async objectTo(sessionId: string, tool: string, input: unknown): Promise<string | undefined> {
     const check = async (): Promise<string | undefined> => {
       const edits = isRecord(input) ? readEdits(tool, input) : [];
-      if (edits.length === 0 || !this.features.guardEdit) return undefined;
+      if (edits.length === 0) return undefined;
       const added = edits.flatMap((edit) => edit.added);
       const quoted = edits.flatMap((edit) => edit.quoted);
-      return inTime(this.features.guardEdit({ sessionId, tool, added, quoted }));
+      return inTime(this.features.guardEdit({ sessionId, added, quoted }));
     };
     return this.contain("check an edit", check, sessionId);
   }
@@ -117,6 +114,13 @@ export class Runtime<L extends Line = Line> {
     return prompt;
   }
 
+  /** OpenCode is about to store a user message. Rejects to turn back a notice that would land in a new turn. */
+  async admitMessage(sessionId: string, isNotice: boolean): Promise<void> {
+    if (!isNotice) return this.#notices.giveWay(sessionId);
+    if (this.#notices.isOvertaken(sessionId))
+      throw new Error("dcp-kernel holds this notice for the turn's end");
+  }
+
   onBusy(sessionId: string): void {
     this.#notices.markBusy(sessionId);
   }
@@ -124,7 +128,7 @@ export class Runtime<L extends Line = Line> {
   /** Never rejects. OpenCode may report one end of a turn several times. */
   async onIdle(sessionId: string): Promise<void> {
     if (!this.#notices.isBusy(sessionId)) return;
-    await this.contain("finish a turn", () => this.features.onIdle?.(sessionId), sessionId);
+    await this.contain("finish a turn", () => this.features.onIdle(sessionId), sessionId);
     await this.contain("show a notice", () => this.#notices.markIdle(sessionId), sessionId);
   }
 
@@ -149,7 +153,7 @@ export class Runtime<L extends Line = Line> {
       this.#kernel().reportProblem(message, sessionId);
     } catch {
       // Without a kernel there is no log either, and a toast is all that is left.
-      this.line.toast(message, "warning").catch(() => undefined);
+      this.#toast(message, "warning");
     }
   }
 
@@ -160,23 +164,14 @@ export class Runtime<L extends Line = Line> {
   /** Built at its first use, which keeps it out of OpenCode's start. */
   #kernel(): Kernel {
     const { directory, config } = this.project;
-    return (this.#startedKernel ??= createKernel({
-      directory,
-      config,
-      strategies: BUILT_IN_STRATEGIES,
-      prompt: promptOf(this.features),
-      host: {
-        describe: (call) => describe(call, directory),
-        equivalentTools: EQUIVALENT_TOOLS,
-        findCall: this.line.findCall?.bind(this.line),
-        notify: (notice) => this.features.notify?.(notice),
-      },
-    }));
+    return (this.#startedKernel ??= createOpenCodeKernel(
+      { directory, config, prompt: promptOf(this.features) },
+      { findCall: this.line.findCall?.bind(this.line), notify: (notice) => this.features.notify(notice) },
+    ));
   }
 
   #port(): HostPort {
     return {
-      directory: this.project.directory,
       loadConversation: (sessionId) => inTime(this.line.loadConversation(sessionId)),
       outputCap: () => this.line.outputCap(),
       toast: (message, variant) => this.#toast(message, variant),

@@ -106,6 +106,7 @@ export interface Hooks {
   config?: (config: HostConfig) => Promise<void>;
   event?: (input: { event: HostEvent }) => Promise<void>;
   dispose?: () => Promise<void>;
+  "chat.message"?: Hook<{ sessionID: string }, { parts: { ignored?: boolean }[] }>;
   "chat.params"?: Hook<{ sessionID: string; agent: string }>;
   "command.execute.before"?: Hook<
     { command: string; sessionID: string; arguments: string },

@@ -7,7 +7,7 @@ import { endCommandWithoutModel } from "./end-command.ts";
 import { OpenCode1 } from "./line.ts";
 import { Requests } from "./requests.ts";
 
-/** A hook throws only where OpenCode leaves no other way: to refuse an edit, and to end a command. */
+/** A hook throws only where OpenCode leaves no other way: to refuse an edit or a late notice, and to end a command. */
 export async function createHooks({ client, directory }: PluginInput, options: unknown): Promise<Hooks> {
   const project = await openProject(directory, options);
   if (!project) return {};
@@ -33,6 +33,8 @@ export async function createHooks({ client, directory }: PluginInput, options: u
         runtime.line.learnModel(input.model);
       }),
 
+    "chat.message": ({ sessionID }, { parts }) =>
+      runtime.admitMessage(sessionID, parts.length === 1 && parts[0]?.ignored === true),
     "chat.params": (input) =>
       runtime.contain("follow a request", () => requests.finish(input.sessionID, input.agent)),
 

@@ -44,6 +44,11 @@ export function isNotice({ role, content }: RequestMessage): boolean {
   return role === "user" && content.every((part) => part.type === "text" && part.text === "");
 }
 
+/** A folder's AGENTS.md arrives as a user message in mid-turn, and must not pass for the start of a new one. */
+function isInstructions({ role, content: [part] }: RequestMessage): boolean {
+  return role === "user" && part?.type === "text" && part.text.startsWith("Instructions from: ");
+}
+
 /** Call ids can repeat, even in one message, so each id has a queue of the results up to the next answer. */
 function resultsFrom(sources: readonly RequestMessage[], index: number): Map<string, ResultPart[]> {
   const results = new Map<string, ResultPart[]>();
@@ -64,6 +69,7 @@ function readMessage(
 ): ReadMessage | undefined {
   const { id, role } = source;
   if (id === undefined || (role !== "user" && role !== "assistant") || isNotice(source)) return undefined;
+  if (isInstructions(source)) return undefined;
   const texts: string[] = [];
   const reasoning: string[] = [];
   const exchanges: Exchange[] = [];
