@@ -25,6 +25,12 @@ export function accountFor(visit: Visit, edits: PendingEdits, { outlook, scale }
   const sent = sum(history.messages.slice(0, cache.sentSegments), withoutUs);
   const unsent = sum(history.messages.slice(cache.sentSegments), withoutUs);
 
+  const actual = billOf(outlook, outlook.tokens, cachedTokens(outlook));
+  // The host would have compacted by now, and nobody knows what it would send instead.
+  const { compactsAt, inputLimit } = outlook.model;
+  if (fixed + sent + unsent > (compactsAt ?? inputLimit ?? Infinity))
+    return { actual, baseline: actual, savedBy: {} };
+
   const lastCalls = history.messages.at(-1)?.calls ?? [];
   const isExtraRequest = lastCalls.length > 0 && lastCalls.every(isOurs);
 
@@ -39,7 +45,7 @@ export function accountFor(visit: Visit, edits: PendingEdits, { outlook, scale }
   );
 
   return {
-    actual: billOf(outlook, outlook.tokens, cachedTokens(outlook)),
+    actual,
     baseline: isExtraRequest
       ? NO_BILL
       : billOf(outlook, fixed + sent + unsent, (cache.holdsFixed ? fixed : 0) + sent),
