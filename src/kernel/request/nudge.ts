@@ -28,7 +28,7 @@ export function nudge(visit: Visit, { edits, outlook, scale, withOrders }: Revie
   const callsSince = ledger.state.lastHandle - since;
   if (callsSince < rules.nudgeFrequency) return false;
   // Each reminder that the model still sees and has ignored doubles the wait for the next.
-  const unanswered = history.calls.slice(lastUse ? history.calls.indexOf(lastUse) : 0);
+  const unanswered = history.calls.slice(lastAnswer(visit, edits) + 1);
   const ignored = unanswered.filter((call) => edits.of(call)?.nudge).length;
   if (callsSince < rules.nudgeFrequency * 2 ** ignored) return false;
 
@@ -65,4 +65,14 @@ export function nudge(visit: Visit, { edits, outlook, scale, withOrders }: Revie
     nudge: nudgeMarker(tools, candidates),
   });
   return true;
+}
+
+/** The position of the model's latest call that placed an order, or -1. A refused one answers no reminder. */
+function lastAnswer({ history, ledger }: Visit, edits: Review["edits"]): number {
+  const removals = history.calls.flatMap((call) => edits.changesOf(call));
+  const ordered = [...ledger.state.orders, ...removals].filter(
+    ({ by }) => by === "discard" || by === "extract",
+  );
+  const messages = new Set(ordered.map(({ basis }) => basis));
+  return history.calls.findLastIndex(({ message }) => messages.has(message.source.id));
 }
