@@ -267,3 +267,10 @@ describe("/dcp stats", () => {
     );
   });
 });
+
+test("manual mode says so when the config keeps the strategies running", async () => {
+  const desk = await openDesk({ config: { manualMode: { automaticStrategies: true } } });
+
+  expect(await desk.type("manual on")).toContain("the strategies still run");
+  expect(await desk.type("")).toContain("the strategies still run");
+});

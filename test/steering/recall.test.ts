@@ -125,3 +125,11 @@ describe("recall", () => {
     await expect(recall(await afterSweep(read("a.ts")), query)).rejects.toThrow(message);
   });
 });
+
+test("lines written as 5:7 are a range, and no line loses its start", async () => {
+  const desk = await openDesk();
+  await desk.work(run("build"));
+  const { text: lines } = await desk.execute("recall", { id: "1", lines: "5:7" });
+
+  expect(lines.split("\n")).toEqual(text("build").split("\n").slice(4, 7));
+});

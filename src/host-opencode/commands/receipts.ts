@@ -1,7 +1,7 @@
 /** What the user is told after a command that changes something. */
 import { dollars, tokenCount, type Pinning, type Receipt, type Unpinning } from "../../kernel/index.ts";
 import { paragraphs, resultTable } from "./layout.ts";
-import { amountOf, describeSkips, handleList } from "./wording.ts";
+import { amountOf, describeSkips, handleList, manualTerms } from "./wording.ts";
 
 const MAX_ROWS = 12;
 
@@ -55,8 +55,10 @@ export function describeUnpinning({ unpinned, skipped }: Unpinning): string {
   return lines.join("\n") || "Nothing is pinned.";
 }
 
-export function describeMode({ isManual }: { isManual: boolean }): string {
-  return isManual
-    ? "Manual mode is on: nothing is pruned or suggested until you ask."
-    : "Manual mode is off: pruning is automatic.";
+export function describeMode({
+  isManual,
+  runsStrategies,
+}: Record<"isManual" | "runsStrategies", boolean>): string {
+  if (!isManual) return "Manual mode is off: pruning is automatic.";
+  return `Manual mode is on: ${manualTerms(runsStrategies)}.`;
 }

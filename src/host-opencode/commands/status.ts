@@ -1,11 +1,5 @@
 import type { StatusReport } from "../../kernel/index.ts";
-import { minutes } from "./wording.ts";
-
-const MODES = {
-  automatic: "Pruning is active.",
-  manual: "Manual mode: nothing is pruned or suggested until you ask.",
-  broken: "Pruning is paused until the config is mended.",
-};
+import { manualTerms, minutes } from "./wording.ts";
 
 const STRATEGY_STATES = { on: "Strategies", off: "Switched off", failed: "Stopped after failures" };
 
@@ -14,7 +8,12 @@ export function describeStatus({ mode, modelId, rules, strategies, problems }: S
     const names = strategies.filter((each) => each.state === state).map(({ name }) => name);
     return names.length > 0 ? `${title}: ${names.join(", ")}` : [];
   });
-  return [MODES[mode], ...problems, ...(modelId ? describeRules(rules) : []), ...strategyLines];
+  const modes = {
+    automatic: "Pruning is active.",
+    manual: `Manual mode: ${manualTerms(strategies.some(({ state }) => state === "on"))}.`,
+    broken: "Pruning is paused until the config is mended.",
+  };
+  return [modes[mode], ...problems, ...(modelId ? describeRules(rules) : []), ...strategyLines];
 }
 
 function describeRules(rules: StatusReport["rules"]): string[] {

@@ -41,6 +41,13 @@ export function handleList(handles: readonly number[]): string {
   return shortList(runs.map(({ first, last }) => (first === last ? `#${first}` : `#${first}-${last}`)));
 }
 
+/** `manualMode.automaticStrategies` keeps the strategies running. */
+export function manualTerms(runsStrategies: boolean): string {
+  return runsStrategies
+    ? "nothing is suggested, but the strategies still run"
+    : "nothing is pruned or suggested until you ask";
+}
+
 /** One line per reason. */
 export function describeSkips(skipped: readonly Skip[]): string[] {
   return [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {

@@ -46,7 +46,7 @@ export class Recall {
     const facts = this.host.describe(call);
     const lines = [call.result, ...omitted.map((name) => argumentSection(call, name))].join("\n").split("\n");
     const firstNumber = firstLineNumber(facts);
-    const range = query.lines?.trim() ? parseLines(query.lines, firstNumber) : undefined;
+    const range = query.lines?.trim() ? parseLines(query.lines, firstNumber, lines) : undefined;
 
     let rows = rowsIn(lines, range);
     if (rows.length === 0) {
@@ -116,11 +116,15 @@ interface Range extends Position {
   readonly last: number;
 }
 
-function parseLines(text: string, firstNumber: number): Range {
+function parseLines(text: string, firstNumber: number, lines: readonly string[]): Range {
   const [, first, column = 0, dash, last] = LINES.exec(text.trim()) ?? [];
   if (first === undefined) throw new Error('"lines" must be a line or a range, such as "40-80".');
+  const line = Number(first) - firstNumber;
+  // Models write a range as `40:80` too, and only a long line has places that are worth naming.
+  if (column && !dash && (lines[line]?.length ?? 0) <= EXCERPT_CHARACTERS)
+    return { line, column: 0, last: Number(column) - firstNumber };
   const lastNumber = dash ? Number(last || Infinity) : Number(first);
-  return { line: Number(first) - firstNumber, column: Number(column), last: lastNumber - firstNumber };
+  return { line, column: Number(column), last: lastNumber - firstNumber };
 }
 
 function placeOf({ line, column }: Position, firstNumber: number): string {

@@ -1,6 +1,6 @@
 import type { Conversation } from "../conversation.ts";
 import type { TrackedCall } from "../history/tracked.ts";
-import { isManual, type Visit } from "../request/visit.ts";
+import { isManual, runsStrategies, type Visit } from "../request/visit.ts";
 import { estimateTokens } from "../support/estimate.ts";
 import { sum } from "../support/sum.ts";
 import { NEXT_PROMPT_ID, store, type Access } from "./access.ts";
@@ -67,10 +67,13 @@ export class Steering {
   }
 
   /** Without `manual`, it switches to the other mode. */
-  setManual(conversation: Conversation, manual?: boolean): Promise<{ isManual: boolean }> {
+  setManual(
+    conversation: Conversation,
+    manual?: boolean,
+  ): Promise<{ isManual: boolean; runsStrategies: boolean }> {
     return this.access.enter(conversation, (visit) => {
       store(visit, { manual: manual ?? !isManual(visit) });
-      return { isManual: isManual(visit) };
+      return { isManual: isManual(visit), runsStrategies: runsStrategies(visit) };
     });
   }
 
