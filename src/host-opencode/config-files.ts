@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
-type Line = 1 | 2;
+/** A major version of OpenCode. */
+export type OpenCodeLine = 1 | 2;
 
 /** The files that exist, each list with the lowest priority first. */
 export interface HostConfigFiles {
@@ -15,19 +16,23 @@ export interface HostConfigFiles {
 
 const FILE_NAMES = ["opencode.json", "opencode.jsonc"];
 
-export function findHostConfigFiles(line: Line, directory: string, env: NodeJS.ProcessEnv): HostConfigFiles {
+export function findHostConfigFiles(
+  line: OpenCodeLine,
+  directory: string,
+  env: NodeJS.ProcessEnv,
+): HostConfigFiles {
   const globalFolder = globalFolderOf(line, env);
   const globalFiles = filesIn(globalFolder, line === 1 ? ["config.json", ...FILE_NAMES] : FILE_NAMES);
   const otherFiles = otherFilesOf(line, directory, env).filter((file) => !globalFiles.includes(file));
   return { globalFolder, globalFiles, otherFiles };
 }
 
-function globalFolderOf(line: Line, env: NodeJS.ProcessEnv): string {
+function globalFolderOf(line: OpenCodeLine, env: NodeJS.ProcessEnv): string {
   if (line === 2 && env.OPENCODE_CONFIG_DIR) return resolve(env.OPENCODE_CONFIG_DIR);
   return join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
 }
 
-function otherFilesOf(line: Line, directory: string, env: NodeJS.ProcessEnv): string[] {
+function otherFilesOf(line: OpenCodeLine, directory: string, env: NodeJS.ProcessEnv): string[] {
   const project = foldersDownTo(directory, (folder) => line === 1 && existsSync(join(folder, ".git")));
   const folders = [
     ...project,

@@ -19,8 +19,8 @@ export function createFeatures(context: FeaturesContext): Features {
     systemText: SYSTEM_TEXT,
     command: settings.commands.enabled ? createCommand(context, refreshPanel) : undefined,
 
-    async guardEdit(edit) {
-      const copied = await kernel().guard.findCopied(edit.sessionId, edit);
+    async guardEdit(change) {
+      const copied = await kernel().guard.findCopied(change.sessionId, change);
       return copied && describeCopiedMarker(copied);
     },
 

@@ -1,5 +1,5 @@
 /** What the plugin adds to every request, which counts against its savings. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Config, ConfigSource } from "../kernel/index.ts";
 import { createFeatures } from "./features.ts";
 import type { Features, HostPort, ToolDefinition } from "./port.ts";

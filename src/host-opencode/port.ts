@@ -12,8 +12,6 @@ import type {
 import type { TerminalMessage } from "./terminal-channel.ts";
 
 export interface HostPort {
-  /** The project folder. */
-  readonly directory: string;
   /**
    * The stored history as the next request would hold it. Calls that are still running are left out.
    * Rejects when OpenCode fails or takes too long to answer.
@@ -48,14 +46,14 @@ export interface Features {
   readonly systemText: string;
   readonly command?: CommandDefinition | undefined;
   /** Runs before a tool that writes or edits files. Returns the reason to refuse it, if there is one. */
-  guardEdit?(edit: PendingEdit): Promise<string | undefined>;
+  guardEdit(change: FileChange): Promise<string | undefined>;
   /** Receives the kernel's notices. */
-  notify?(notice: Notice): void;
+  notify(notice: Notice): void;
   /** A request of the session has been pruned and is about to go out. Not awaited. */
-  onRequest?(conversation: Conversation, prepared: GaugedRequest): void | Promise<void>;
+  onRequest(conversation: Conversation, prepared: GaugedRequest): void | Promise<void>;
   /** The session's turn has ended. */
-  onIdle?(sessionId: string): void | Promise<void>;
-  onTerminalMessage?(message: TerminalMessage): void | Promise<void>;
+  onIdle(sessionId: string): void | Promise<void>;
+  onTerminalMessage(message: TerminalMessage): void | Promise<void>;
 }
 
 export interface ToolDefinition<Shape extends z.ZodRawShape = z.ZodRawShape> {
@@ -93,9 +91,9 @@ export interface CommandReply {
   readonly prompt?: string | undefined;
 }
 
-export interface PendingEdit {
+/** A write, an edit or a patch that is about to run. */
+export interface FileChange {
   readonly sessionId: string;
-  readonly tool: string;
   /** The lines that the call would put into files. */
   readonly added: readonly string[];
   /** The existing lines that it replaces, or quotes as context. */

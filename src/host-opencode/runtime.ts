@@ -70,11 +70,7 @@ export class Runtime<L extends Line = Line> {
     if (conversation.isSubAgent === undefined) return this.repeatDecisions(conversation);
     const { sessionId } = conversation;
     const prepared = await this.#kernel().prepare(conversation);
-    void this.contain(
-      "update its display",
-      () => this.features.onRequest(conversation, prepared),
-      sessionId,
-    );
+    void this.contain("update its display", () => this.features.onRequest(conversation, prepared), sessionId);
     return prepared;
   }
 

@@ -1,5 +1,5 @@
 /** Pieces that the message formats of both OpenCode lines share. */
-import { z } from "zod";
+import * as z from "zod";
 import { isRecord } from "./json.ts";
 
 export const tokensSchema = z.object({

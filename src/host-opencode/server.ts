@@ -14,7 +14,6 @@ async function setup(context: Partial<Context>): Promise<(() => Promise<void>) |
   return registerHooks(context as Context);
 }
 
-// Not written as methods: inside `export default`, tsc leaves the `.ts` of an `import()` as it is.
 // Named, because tsc does not rewrite the extension of an import() inside a default export.
 const plugin = { id: "dcp-kernel", server, setup };
 

@@ -26,8 +26,8 @@ test("an OpenCode 1 export gives each request across a compaction", () => {
     ...INFO,
     requestCount: 3,
     isSubAgent: false,
-    model: { modelId: "other" },
   });
+  expect([...readExport(json).requests()].at(-1)?.answer.model).toMatchObject({ modelId: "other" });
 });
 
 test("a result that OpenCode 1 cleared later is replayed whole", () => {
@@ -60,7 +60,8 @@ test("an OpenCode 2 export gives each request across a compaction", () => {
 });
 
 test("a session without messages has no requests", () => {
-  expect(readExport({ info: INFO, messages: [] })).toMatchObject({ requestCount: 0, model: undefined });
+  expect(readExport({ info: INFO, messages: [] })).toMatchObject({ requestCount: 0 });
+  expect(requestsOf({ info: INFO, messages: [] })).toEqual([]);
 });
 
 test.each([

@@ -2,7 +2,7 @@ import { createFeatures } from "../../src/host-opencode/features.ts";
 import type { Features } from "../../src/host-opencode/port.ts";
 import type { TerminalMessage } from "../../src/host-opencode/terminal-channel.ts";
 import { ConfigSource, type Call, type Conversation } from "../../src/kernel/index.ts";
-import { call, PROJECT, startChat, type AppOptions, type Chat } from "../kernel/chat.ts";
+import { call, startChat, type AppOptions, type Chat } from "../kernel/chat.ts";
 
 const USAGE = { input: 0, cacheRead: 20_000, cacheWrite: 0, output: 10 };
 
@@ -24,7 +24,6 @@ export class Desk {
       settings: (await config.current()).config,
       kernel: () => this.chat.app.kernel,
       host: {
-        directory: PROJECT,
         loadConversation: async () => this.conversation(),
         outputCap: async () => this.cap,
         toast: (message) => this.toasts.push(message),

@@ -1,5 +1,5 @@
-import { z } from "zod";
-import type { Message, ModelName } from "../../kernel/index.ts";
+import * as z from "zod";
+import type { Message } from "../../kernel/index.ts";
 import { isRecord } from "../json.ts";
 import { isFinishedSummary, sinceCompaction } from "../v1/history.ts";
 import { readMessage, uncleared } from "../v1/messages.ts";
@@ -12,8 +12,6 @@ export interface RecordedSession {
   readonly title: string;
   readonly directory: string;
   readonly isSubAgent: boolean;
-  /** The model of the last request. Absent if the session made none. */
-  readonly model: ModelName | undefined;
   readonly requestCount: number;
   /** Oldest first, without those that asked for a summary. Requests share their `Message` objects. */
   requests(): Iterable<RecordedRequest>;
@@ -59,7 +57,6 @@ export function readExport(json: unknown): RecordedSession {
     title: info.title ?? "",
     directory: info.directory ?? info.location?.directory ?? "/",
     isSubAgent: info.parentID !== undefined,
-    model: answers.at(-1)?.answer.model,
     requestCount: answers.length,
     *requests() {
       for (const { answer, history, index } of answers) yield { messages: history.slice(0, index), answer };
