@@ -1,13 +1,8 @@
-import { createRequire } from "node:module";
 import { Command } from "commander";
 import { createStrategyCommand } from "./create-strategy/command.ts";
 import { doctorCommand } from "./doctor/command.ts";
+import { manifest } from "./manifest.ts";
 import { replayCommand } from "./replay/command.ts";
-
-const manifest = createRequire(import.meta.url)("../../package.json") as Record<
-  "version" | "description",
-  string
->;
 
 /** Runs the `dcp-kernel` command. Never rejects: a failure is printed and sets the exit code. */
 export async function main(argv: readonly string[]): Promise<void> {

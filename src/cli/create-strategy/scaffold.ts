@@ -1,10 +1,10 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { manifest } from "../manifest.ts";
 import type { Names } from "./names.ts";
 
-/** The package's root is as far from the compiled module as from this source. */
-const ROOT = new URL("../../../", import.meta.url);
-const TEMPLATE = new URL("src/cli/create-strategy/template/", ROOT);
+/** Always under `src`, also for the compiled module: tsc copies no template. */
+const TEMPLATE = new URL("../../../src/cli/create-strategy/template/", import.meta.url);
 
 /** Writes a package into a new or empty folder, which may be a fresh git repository. Overwrites nothing. */
 export async function scaffold(names: Names, folder: string): Promise<void> {
@@ -12,12 +12,9 @@ export async function scaffold(names: Names, folder: string): Promise<void> {
   if ((await readdir(folder)).some((name) => name !== ".git")) {
     throw new Error(`${folder} is not empty; name another folder after the strategy's name`);
   }
-  const { version } = JSON.parse(await readFile(new URL("package.json", ROOT), "utf8")) as {
-    version: string;
-  };
   // npm would leave these two out of our tarball, or take them for our own.
   const files: Record<string, string> = {
-    "package.json": `${JSON.stringify(manifest(names, version), null, 2)}\n`,
+    "package.json": `${JSON.stringify(manifestFor(names), null, 2)}\n`,
     ".gitignore": "node_modules/\n*.tgz\n",
   };
   for (const name of await readdir(TEMPLATE)) {
@@ -29,7 +26,7 @@ export async function scaffold(names: Names, folder: string): Promise<void> {
   for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text, { flag: "wx" });
 }
 
-function manifest({ npm }: Names, kernelVersion: string): object {
+function manifestFor({ npm }: Names): object {
   return {
     name: npm,
     version: "0.1.0",
@@ -39,6 +36,6 @@ function manifest({ npm }: Names, kernelVersion: string): object {
     exports: "./index.js",
     files: ["**/*.js", "!**/*.test.js"],
     scripts: { test: "node --test" },
-    devDependencies: { "dcp-kernel": `^${kernelVersion}` },
+    devDependencies: { "dcp-kernel": `^${manifest.version}` },
   };
 }

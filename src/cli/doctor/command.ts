@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { countOf, render } from "./render.ts";
+import { printableJson } from "../json.ts";
 
 interface Options {
   readonly opencode: string;
@@ -20,10 +20,11 @@ export function doctorCommand(): Command {
       if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
         command.error(`error: ${JSON.stringify(folder)} is not a folder`);
       }
-      // Loaded here, so that the other commands and --help do not wait for it.
+      // Loaded here, so that the other commands and --help do not wait for the kernel.
       const { examine } = await import("./examine.ts");
+      const { countOf, render } = await import("./render.ts");
       const report = await examine(resolve(folder), options.opencode);
-      console.log(options.json ? JSON.stringify(report, null, 2) : render(report, options.all ?? false));
+      console.log(options.json ? printableJson(report) : render(report, options.all ?? false));
       if (countOf(report, "failure") > 0) process.exitCode = 1;
     });
 }

@@ -1,12 +1,14 @@
+import { createOpenCodeKernel } from "../../host-opencode/index.ts";
 import { ConfigSource, defaultDataDirectory } from "../../kernel/index.ts";
 import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
+import { withScratchFolder } from "../scratch.ts";
 import { checkLayers, checkStrategies, settingsOf, type Setting } from "./config.ts";
 import { checkDataFolder } from "./data-folder.ts";
 import type { Check } from "./finding.ts";
 import { listPlugins } from "./opencode-config.ts";
 import { findOpenCode } from "./opencode-version.ts";
 import { checkPlugin, ourEntry } from "./plugin.ts";
-import { checkPool, withScratchKernel } from "./pool.ts";
+import { checkPool } from "./pool.ts";
 
 export interface Report {
   readonly checks: readonly Check[];
@@ -19,12 +21,15 @@ export async function examine(directory: string, openCodeCommand: string): Promi
   const plugins = listPlugins(line, directory, process.env);
   const config = new ConfigSource({ directory, pluginOptions: ourEntry(plugins)?.options });
   const loaded = await config.current();
-  // Nested, so that both kernels share one worker.
-  const [pool, strategies] = await withScratchKernel(
-    directory,
-    config,
-    async (kernel) => [await checkPool(directory), await kernel.strategies()] as const,
-  );
+  const [pool, strategies] = await withScratchFolder("doctor", async (dataDirectory) => {
+    // Made first, so that the worker of the pool's check stays to load the strategies.
+    const kernel = createOpenCodeKernel({ directory, dataDirectory, config });
+    try {
+      return [await checkPool(directory, dataDirectory), await kernel.strategies()] as const;
+    } finally {
+      await kernel.dispose();
+    }
+  });
   return {
     checks: [
       { title: "OpenCode", findings: [version, ...checkPlugin(plugins)] },

@@ -6,9 +6,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
 import * as z from "zod";
-import { findHostConfigFiles } from "../../host-opencode/index.ts";
+import { findHostConfigFiles, type OpenCodeLine } from "../../host-opencode/index.ts";
 import { messageOf } from "../../kernel/index.ts";
-import type { Line } from "./opencode-version.ts";
 
 export interface PluginEntry {
   readonly spec: string;
@@ -45,7 +44,7 @@ const entryList = z
   .optional();
 const hostConfig = z.object({ plugin: entryList, plugins: entryList }).default({});
 
-export function listPlugins(line: Line, directory: string, env: NodeJS.ProcessEnv): PluginList {
+export function listPlugins(line: OpenCodeLine, directory: string, env: NodeJS.ProcessEnv): PluginList {
   const unreadable: string[] = [];
   /** Undefined if the source has no list at all. */
   const read = (source: string, folder: string, text: () => string): PluginEntry[] | undefined => {

@@ -1,17 +1,19 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { describe, EQUIVALENT_TOOLS, pluginPrompt, type RecordedSession } from "../../host-opencode/index.ts";
 import {
-  createKernel,
-  type Account,
-  type Config,
-  type ConfigSource,
-  type Host,
-  type Kernel,
-  type PreparedRequest,
-  type PruneNotice,
+  createOpenCodeKernel,
+  describe,
+  pluginPrompt,
+  type RecordedSession,
+} from "../../host-opencode/index.ts";
+import type {
+  Account,
+  Config,
+  ConfigSource,
+  Kernel,
+  PreparedRequest,
+  PruneNotice,
 } from "../../kernel/index.ts";
-import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import { hidesAny, tellingLines } from "./blind-edits.ts";
 import { modelFor, type PricedModel, type PricingOptions } from "./pricing.ts";
 import { inputTokensOf, ModelledProvider } from "./provider.ts";
@@ -44,8 +46,9 @@ export class Replayer {
   private readonly keeper: Kernel;
 
   constructor(private readonly options: ReplayerOptions) {
-    this.prompt = pluginPrompt(options.config, options.settings);
-    this.keeper = this.createKernel(process.cwd(), options.scratch);
+    const { config, settings, scratch } = options;
+    this.prompt = pluginPrompt(config, settings);
+    this.keeper = createOpenCodeKernel({ directory: process.cwd(), dataDirectory: scratch, config });
   }
 
   /** What is wrong with the configured strategies. A replay without one of them would mislead. */
@@ -57,12 +60,13 @@ export class Replayer {
   /** Throws if the kernel cannot bill a request. */
   async *replay(session: RecordedSession): AsyncGenerator<Step> {
     const { id: sessionId, directory, isSubAgent } = session;
-    const { scratch, pricing, onProblem } = this.options;
+    const { config, scratch, pricing, onProblem } = this.options;
     let time = 0;
     let change: PruneNotice | undefined;
     // In a folder that it shared with its parent, a fork would inherit decisions from the parent's future.
     const dataDirectory = await mkdtemp(join(scratch, "session-"));
-    const kernel = this.createKernel(directory, dataDirectory, () => time, {
+    const options = { directory, dataDirectory, config, prompt: this.prompt, now: () => time };
+    const kernel = createOpenCodeKernel(options, {
       notify: (notice) => (notice.kind === "prune" ? void (change = notice) : onProblem(notice.message)),
       // Nothing is recalled in a replay, so the kernel need not keep copies of what it prunes.
       findCall: () => Promise.resolve(undefined),
@@ -90,23 +94,6 @@ export class Replayer {
 
   dispose(): Promise<void> {
     return this.keeper.dispose();
-  }
-
-  private createKernel(
-    directory: string,
-    dataDirectory: string,
-    now?: () => number,
-    host?: Partial<Host>,
-  ): Kernel {
-    return createKernel({
-      directory,
-      dataDirectory,
-      now,
-      config: this.options.config,
-      strategies: BUILT_IN_STRATEGIES,
-      prompt: this.prompt,
-      host: { describe: (call) => describe(call, directory), equivalentTools: EQUIVALENT_TOOLS, ...host },
-    });
   }
 }
 

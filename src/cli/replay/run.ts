@@ -2,19 +2,19 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { readExport } from "../../host-opencode/index.ts";
 import { ConfigSource, messageOf } from "../../kernel/index.ts";
+import { printableJson } from "../json.ts";
 import { sampleSession } from "../sample/session.ts";
+import { withScratchFolder } from "../scratch.ts";
 import type { ReplayOptions } from "./command.ts";
 import { renderPage } from "./html/page.ts";
 import { sourcesAt } from "./input/files.ts";
 import { recentSources } from "./input/recent.ts";
 import type { Source } from "./input/source.ts";
-import { renderJson } from "./json-report.ts";
 import { cacheSettings } from "./pricing.ts";
 import { Progress } from "./progress.ts";
 import { replayAll, type Outcome } from "./replay-all.ts";
 import { Replayer } from "./replayer.ts";
 import { summarize, summarizeSession, type Report } from "./report.ts";
-import { withScratchFolder } from "./scratch.ts";
 import { renderText } from "./text-report.ts";
 
 /** No user waits for a replayed request, and a busy machine must not change the result. */
@@ -28,7 +28,7 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
     process.exitCode = 1;
   };
 
-  const outcome = await withScratchFolder(async (scratch) => {
+  const outcome = await withScratchFolder("replay", async (scratch) => {
     const config = configFor(options);
     const { config: settings, errors } = await config.current();
     const replayer = new Replayer({ config, settings, pricing: options, scratch, onProblem: fail });
@@ -47,7 +47,7 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
 
   const report = toReport(outcome);
   const isEmpty = report.sessions.length === 0;
-  if (options.json) console.log(renderJson(report));
+  if (options.json) console.log(printableJson(report));
   else if (!isEmpty) console.log(renderText(report));
   for (const { source, message } of report.skipped) progress.say(`skipped ${source}: ${message}`);
   for (const { source, message } of report.errors) fail(`${source}: ${message}`);

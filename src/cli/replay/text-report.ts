@@ -1,3 +1,4 @@
+import { table } from "../../host-opencode/index.ts";
 import { count, printable } from "../../kernel/index.ts";
 import type { Report, SessionSummary } from "./report.ts";
 import {
@@ -33,9 +34,6 @@ function shortName(session: SessionSummary): string {
 }
 
 function tableLines({ header, rows }: Table): string[] {
-  const all = [header, ...rows].map((row) => row.map(printable));
-  const widths = header.map((_, column) => Math.max(...all.map((row) => row[column]!.length)));
-  const pad = (cell: string, column: number): string =>
-    column === 0 ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!);
-  return all.map((row) => row.map(pad).join("  ").trimEnd());
+  const cells = [header, ...rows].map((row) => row.map(printable));
+  return table(cells, "l".padEnd(header.length, "r"));
 }

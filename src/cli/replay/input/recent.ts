@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../../kernel/index.ts";
-import { findOpenCode } from "../../doctor/opencode-version.ts";
+import { HOW_TO_INSTALL, launcherOf, lineOf, versionOf } from "../../opencode.ts";
 import { readExportFile } from "./export-file.ts";
 import { failedSource, type Source } from "./source.ts";
 
@@ -25,8 +25,10 @@ const listSchema = z.array(z.object({ id: z.string().regex(/^\w[\w-]*$/) }));
 export async function recentSources(command: string, count: number, scratch: string): Promise<Source[]> {
   const output = join(scratch, "opencode-output");
   try {
-    const { line, finding } = await findOpenCode(command);
-    if (finding.status === "failure") throw new Error(`${finding.text}. ${finding.cure}`);
+    const version = await versionOf(command).catch((error: unknown) => {
+      throw new Error(`${messageOf(error)}. ${HOW_TO_INSTALL}`, { cause: error });
+    });
+    const line = lineOf(version);
     await runInto(output, command, [...COMMANDS[line].list, "--format", "json", "--max-count", `${count}`]);
     return idsIn(await readFile(output, "utf8")).map((id) => ({
       name: id,
@@ -60,8 +62,8 @@ function idsIn(listing: string): string[] {
 async function runInto(path: string, command: string, args: readonly string[]): Promise<void> {
   const file = await open(path, "w");
   try {
-    const shell = process.platform === "win32";
-    const child = spawn(shell ? `"${command}"` : command, args, {
+    const { file: program, shell } = launcherOf(command);
+    const child = spawn(program, args, {
       shell,
       stdio: ["ignore", file.fd, "pipe"],
       timeout: TIMEOUT_MS,
