@@ -1,8 +1,8 @@
 import { pino } from "pino";
 import { configSchema } from "../kernel/config/schema.ts";
 import type { Call, Message, Rewrite } from "../kernel/conversation.ts";
+import type { Change } from "../kernel/edits/edit.ts";
 import { mend } from "../kernel/edits/mend.ts";
-import type { PendingEdits } from "../kernel/edits/pending-edits.ts";
 import { render } from "../kernel/edits/render.ts";
 import { History } from "../kernel/history/history.ts";
 import type { TrackedCall } from "../kernel/history/tracked.ts";
@@ -20,6 +20,9 @@ import { measure } from "../kernel/worker/measure.ts";
 import { PROJECT, type TestCall } from "./builders.ts";
 import { examine, type Subject } from "./examine.ts";
 import { InlineWorker } from "./inline-worker.ts";
+
+/** No provider counts here, so its tokens are ours. */
+const UNSCALED = 1;
 
 class UnwrittenJournal extends Journal {
   override append(): void {}
@@ -93,7 +96,7 @@ export class TestSession {
     return edit && render(edit, call.source.result);
   }
 
-  changesOf(call: TrackedCall): ReturnType<PendingEdits["changesOf"]> {
+  changesOf(call: TrackedCall): readonly Change[] {
     return pendingEdits(this.visit).changesOf(call);
   }
 
@@ -108,13 +111,8 @@ export class TestSession {
       const own = shortenings.filter(({ proposal }) => proposal.call === call.key);
       shortenFresh(visit, edits, call, own);
     }
-    for (const { call, change, overdue } of candidatesFor(
-      visit,
-      edits,
-      1,
-      await offersOf(visit, edits, prunes),
-      [],
-    )) {
+    const offers = await offersOf(visit, edits, prunes);
+    for (const { call, change, overdue } of candidatesFor(visit, edits, UNSCALED, offers, [])) {
       const edit = withChange(edits, call, change);
       if (applies(overdue) && isShorter(edits, call, edit)) edits.set(call, edit);
     }
@@ -135,18 +133,12 @@ export class TestSession {
       ...measure(proposal, mirror.call(call.key)!),
     });
     if (pruned === "removed") {
-      await this.apply(
-        { shortenings: [], prunes: [measured({ ...base, action: "remove" })] },
-        [],
-        () => true,
-      );
+      const prunes = [measured({ ...base, action: "remove" })];
+      await this.apply({ shortenings: [], prunes }, [], () => true);
     } else {
       const gaps = pruned.map((range) => ({ ...range, note: "left out earlier" }));
-      await this.apply(
-        { shortenings: [measured({ ...base, action: "shorten", gaps })], prunes: [] },
-        [call],
-        () => true,
-      );
+      const shortenings = [measured({ ...base, action: "shorten", gaps })];
+      await this.apply({ shortenings, prunes: [] }, [call], () => true);
     }
     if (this.changesOf(call).length === 0) {
       throw new Error(`The result of "${call.facts.label}" is too small to have been pruned.`);
