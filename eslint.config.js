@@ -4,31 +4,47 @@ import globals from "globals";
 import tseslint from "typescript-eslint";
 
 const OPENCODE = "^@?opencode";
-const inside = (folder) => `(^|/)${folder}/`;
-const pastEntry = (folder, entries = "index") => `(^|/)${folder}/(?!(${entries})\\.ts$)`;
+/** The package's exports lead into every layer. */
+const OWN_EXPORTS = "^dcp-kernel|(^|/)entries/";
 
-/** For each layer, the imports that it may not make. */
-const FORBIDDEN = {
-  kernel: [OPENCODE, inside("host-opencode"), inside("strategies"), inside("cli"), inside("testing")],
-  strategies: [OPENCODE, pastEntry("kernel", "strategy-api"), inside("host-opencode"), inside("cli")],
-  "host-opencode": [pastEntry("kernel"), pastEntry("strategies"), inside("cli")],
-  cli: [OPENCODE, pastEntry("kernel"), pastEntry("strategies"), pastEntry("host-opencode")],
-  testing: [OPENCODE, inside("host-opencode"), inside("strategies"), inside("cli")],
+/** For each layer, the other layers that it may import, and the files of each. */
+const ALLOWED = {
+  kernel: {},
+  strategies: { kernel: "strategy-api" },
+  "host-opencode": { kernel: "index", strategies: "index" },
+  cli: { kernel: "index", strategies: "index", "host-opencode": "index" },
+  testing: { kernel: ".+" },
 };
 
-const layers = Object.entries(FORBIDDEN).map(([layer, patterns]) => ({
-  files: [`src/${layer}/**`],
-  rules: {
-    // A selector, unlike no-restricted-imports, also sees import().
-    "no-restricted-syntax": [
-      "error",
-      ...patterns.map((pattern) => ({
-        selector: `[source.value=/${pattern.replaceAll("/", "\\u002F")}/]`,
-        message: `The ${layer} layer may not import this. See docs/architecture.md.`,
-      })),
-    ],
-  },
-}));
+function forbiddenFor(layer) {
+  const others = Object.keys(ALLOWED).filter((other) => other !== layer);
+  return [
+    OWN_EXPORTS,
+    ...(layer === "host-opencode" ? [] : [OPENCODE]),
+    ...others.map((other) => {
+      const file = ALLOWED[layer][other];
+      return `(^|/)${other}/${file ? `(?!${file}\\.ts$)` : ""}`;
+    }),
+  ];
+}
+
+const layers = Object.keys(ALLOWED).map((layer) => {
+  const pattern = `/${forbiddenFor(layer).join("|").replaceAll("/", "\\u002F")}/`;
+  return {
+    files: [`src/${layer}/**`],
+    ignores: ["src/cli/create-strategy/template/**"],
+    rules: {
+      // A selector, unlike no-restricted-imports, also sees import().
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: `[source.value=${pattern}], [source.quasis.0.value.cooked=${pattern}]`,
+          message: `The ${layer} layer may not import this. See docs/architecture.md.`,
+        },
+      ],
+    },
+  };
+});
 
 export default defineConfig(
   { ignores: ["**/dist/", "test/**/fixtures/"] },
@@ -46,4 +62,14 @@ export default defineConfig(
   },
   { files: ["test/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
   layers,
+  {
+    files: ["src/**"],
+    ignores: ["src/kernel/container.ts"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { name: "tsyringe", message: "Only container.ts wires the kernel." },
+      ],
+    },
+  },
 );
