@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
 import { App, call, Chat, expectPrefix, isPointer, isRemoved, read, run, startChat, text } from "./chat.ts";
 
 describe("a fresh result", () => {
@@ -178,6 +179,17 @@ describe("a pointer", () => {
     expect((await chat.send("project")).results[0]).toContain(read("a.ts").result);
     chat.messages = all;
     expect(await chat.send()).toEqual(before);
+  });
+
+  test("can still be followed when its target is restored", async () => {
+    const noisy = `${"\x1b[32mok\x1b[0m\n".repeat(7)}${text("make")}`;
+    const chat = await startChat({ strategies: BUILT_IN_STRATEGIES });
+    expect((await chat.step(run("make", {}, noisy))).results[0]).not.toContain("\x1b");
+    await chat.step(run("make", {}, noisy));
+    await chat.app.kernel.steering.pin({ sessionId: chat.id, model: chat.model, messages: chat.messages }, [
+      "1",
+    ]);
+    expect((await chat.say()).results).toEqual([`${noisy}\n[dcp #1]`, expect.stringContaining("see #1")]);
   });
 
   test("never outlives a target that a strategy wants removed", async () => {

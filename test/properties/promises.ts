@@ -1,5 +1,5 @@
 /** The promises of docs/architecture.md, as checks on one request. They read only what a provider would. */
-import { stripVTControlCharacters } from "node:util";
+import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
 import { expect } from "vitest";
 import { PROTECTED_FILE } from "./actions.ts";
 import type { Block } from "./transcript.ts";
@@ -106,6 +106,11 @@ export function reasoningIsLegal(sent: Block[], whole: Block[], known: Map<strin
 export function prefixIsKept(sent: Block[], previous: Block[], whole: Block[], mayRestore: boolean) {
   if (!mayRestore) return expect(sent.slice(0, previous.length)).toEqual(previous);
   const [now, original] = [withoutThinking(sent), withoutThinking(whole)];
-  for (const [at, block] of withoutThinking(previous).entries())
-    expect([block, original[at]]).toContainEqual(now[at]);
+  const unlabelled = (block: Block) =>
+    block.kind === "result"
+      ? { ...block, text: block.text.replace(/\n?(\[dcp If .*\n)?\[dcp #\d+\]$/, "").trimEnd() }
+      : block;
+  for (const [at, block] of withoutThinking(previous).entries()) {
+    if (!isDeepStrictEqual(now[at], block)) expect(unlabelled(now[at]!)).toEqual(unlabelled(original[at]!));
+  }
 }

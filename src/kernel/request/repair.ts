@@ -15,6 +15,13 @@ export function repair(visit: Visit): number | undefined {
   const { history, ledger } = visit;
   const edits = pendingEdits(visit);
   const restorableFrom = openReasoningEnd(visit);
+  let targets: Set<string | undefined> | undefined;
+  const isPointedTo = ({ key }: TrackedCall): boolean => {
+    targets ??= new Set(
+      history.calls.flatMap((call) => edits.changesOf(call)).map(({ pointer }) => pointer?.call),
+    );
+    return targets.has(key);
+  };
   for (const call of history.calls) {
     const edit = call.stored?.edit;
     if (!edit) continue;
@@ -22,7 +29,9 @@ export function repair(visit: Visit): number | undefined {
     const isWanted =
       call.message.index >= restorableFrom &&
       edit.changes.some(({ by }) => protectionOf(visit, call, { by, action: "stay" }));
-    if (isOutdated || isWanted) edits.set(call, undefined);
+    if (isOutdated) edits.set(call, undefined);
+    // A pointer names its target by the handle, which therefore stays.
+    else if (isWanted) edits.set(call, isPointedTo(call) ? edits.draft(call, []) : undefined);
   }
   mend(history, edits);
 
