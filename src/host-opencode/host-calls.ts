@@ -1,5 +1,6 @@
 /** Calls to OpenCode's API, which may fail or never answer. */
 import { LRUCache } from "lru-cache";
+import { within } from "../kernel/index.ts";
 
 /** What a request can afford to wait. */
 const LOOKUP_DEADLINE_MS = 2_000;
@@ -9,17 +10,8 @@ const PAUSE_AFTER_FAILURE_MS = 30_000;
 /** How many sessions each cache remembers. What falls out is looked up again. */
 export const MAX_SESSIONS = 200;
 
-export async function inTime<T>(call: Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const deadline = new Promise<never>((_, reject) => {
-    const giveUp = (): void => reject(new Error(`OpenCode did not answer within ${deadlineMs / 1000} s`));
-    timer = setTimeout(giveUp, deadlineMs);
-  });
-  try {
-    return await Promise.race([call, deadline]);
-  } finally {
-    clearTimeout(timer);
-  }
+export function inTime<T>(call: Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
+  return within(deadlineMs, call, `OpenCode did not answer within ${deadlineMs / 1000} s`);
 }
 
 export type FailureListener = (error: unknown) => void;

@@ -1,5 +1,5 @@
 /** What the command line needs to understand OpenCode's sessions without OpenCode. */
-export { table } from "./commands/layout.ts";
+export { table } from "./text/layout.ts";
 export { findHostConfigFiles, type OpenCodeLine } from "./config-files.ts";
 export { ExportError, readExport, type RecordedSession } from "./export/read-export.ts";
 export { describe } from "./facts/describe.ts";

@@ -10,9 +10,8 @@ import { createProtection, type Protection } from "./protection/protection.ts";
 /** A config and what is derived from it. */
 export interface Settings {
   readonly config: Config;
-  readonly errors: readonly string[];
   readonly protection: Protection;
-  /** Starts the pool on first use. Never rejects. */
+  /** Its `errors` include the config's own. Starts the pool on first use, and never rejects. */
   strategies(): Promise<StrategyList>;
 }
 
@@ -42,12 +41,11 @@ export class SettingsSource {
     const loader = new StrategyLoader(this.options.strategies, loaded, this.pool);
     return {
       config,
-      errors,
       protection: createProtection(config, this.options.directory, this.options.host),
       strategies: async () => {
         const list = await loader.current();
         this.report(list.errors, list.problems);
-        return list;
+        return { ...list, errors: [...errors, ...list.errors] };
       },
     };
   }

@@ -34,7 +34,9 @@ function checkLayer({ source, errors, notices }: LoadedConfig["layers"][number])
   ];
 }
 
+/** The config's own errors are left to `checkLayers`. */
 export function checkStrategies(
+  loaded: LoadedConfig,
   { strategies, problems, errors }: StrategyList,
   builtIn: readonly string[],
 ): Finding[] {
@@ -42,7 +44,7 @@ export function checkStrategies(
     builtIn.includes(address) ? name : `${name} (${path})`;
   return [
     ...strategies.map((strategy) => (strategy.enabled ? ok : off)(label(strategy))),
-    ...errors.map((text) => failure(text, MEND)),
+    ...errors.filter((text) => !loaded.errors.includes(text)).map((text) => failure(text, MEND)),
     ...problems.map((text) => failure(text, "Mend or remove this. The other strategies run meanwhile.")),
   ];
 }

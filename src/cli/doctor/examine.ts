@@ -34,7 +34,7 @@ export async function examine(directory: string, openCodeCommand: string): Promi
     checks: [
       { title: "OpenCode", findings: [version, ...checkPlugin(plugins)] },
       { title: "Config, lowest priority first", findings: checkLayers(loaded) },
-      { title: "Strategies", findings: checkStrategies(strategies, BUILT_IN_STRATEGIES) },
+      { title: "Strategies", findings: checkStrategies(loaded, strategies, BUILT_IN_STRATEGIES) },
       { title: "Workers and data", findings: [pool, await checkDataFolder(defaultDataDirectory())] },
     ],
     settings: settingsOf(loaded, strategies),

@@ -1,10 +1,10 @@
-import type { Account, Bill, Message, Usage } from "../../kernel/index.ts";
+import { inputOf, type Account, type Bill, type Message, type Usage } from "../../kernel/index.ts";
 
 /** About the size of OpenCode's system text and tool definitions, for a recording that does not tell. */
 const USUAL_HOST_PROMPT_TOKENS = 10_000;
 
 export function inputTokensOf({ usage }: Message): number {
-  return usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0;
+  return usage ? inputOf(usage) : 0;
 }
 
 /**

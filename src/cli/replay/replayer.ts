@@ -51,8 +51,8 @@ export class Replayer {
     this.keeper = createOpenCodeKernel({ directory: process.cwd(), dataDirectory: scratch, config });
   }
 
-  /** What is wrong with the configured strategies. A replay without one of them would mislead. */
-  async strategyErrors(): Promise<string[]> {
+  /** What is wrong with the config or a strategy. A replay without either would mislead. */
+  async mistakes(): Promise<string[]> {
     const { errors, problems } = await this.keeper.strategies();
     return [...errors, ...problems];
   }

@@ -1,5 +1,5 @@
 /** The figures of a replay. `--json` prints a `Report` as it is, so docs/replay.md describes these types. */
-import { addTotals, NO_TOTALS, type Bill, type Prices } from "../../kernel/index.ts";
+import { addTotals, NO_TOTALS, overheadOf, type Bill, type Prices } from "../../kernel/index.ts";
 import type { PresetName } from "./pricing.ts";
 import type { Step } from "./replayer.ts";
 
@@ -76,7 +76,6 @@ export function summarize(steps: readonly Step[]): Summary {
   const strategies = Object.entries(totals.savedBy)
     .map(([name, tokens]) => ({ name, results: changed.filter(({ by }) => by === name).length, tokens }))
     .sort((a, b) => b.tokens - a.tokens);
-  const grossSaving = strategies.reduce((sum, { tokens }) => sum + tokens, 0);
   return {
     requests: steps.length,
     prices: Object.fromEntries(steps.map(({ model }) => [model.preset, model.prices])),
@@ -86,7 +85,7 @@ export function summarize(steps: readonly Step[]): Summary {
     edits: steps.filter(({ edit }) => edit).length,
     blindEdits: steps.filter(({ edit }) => edit === "blind").length,
     strategies,
-    overheadTokens: grossSaving - (totals.baseline.tokens - totals.actual.tokens),
+    overheadTokens: overheadOf(totals),
   };
 }
 

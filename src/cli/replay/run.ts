@@ -30,10 +30,10 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
 
   const outcome = await withScratchFolder("replay", async (scratch) => {
     const config = configFor(options);
-    const { config: settings, errors } = await config.current();
+    const { config: settings } = await config.current();
     const replayer = new Replayer({ config, settings, pricing: options, scratch, onProblem: fail });
     try {
-      const mistakes = [...errors, ...(await replayer.strategyErrors())];
+      const mistakes = await replayer.mistakes();
       if (!settings.enabled)
         mistakes.push(`${options.config}: "enabled" is false, so nothing would be pruned`);
       mistakes.forEach(fail);

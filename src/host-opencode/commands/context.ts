@@ -1,6 +1,6 @@
 import { tokenCount, type CacheReading, type ContextReport } from "../../kernel/index.ts";
-import { bar, paragraphs, resultTable, table } from "./layout.ts";
-import { minutes, percent } from "./wording.ts";
+import { bar, paragraphs, resultTable, table } from "../text/layout.ts";
+import { minutes, percent } from "../text/wording.ts";
 
 const BAR_WIDTH = 30;
 const PARTS = {

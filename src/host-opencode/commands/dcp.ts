@@ -1,6 +1,6 @@
 import { messageOf, type Conversation } from "../../kernel/index.ts";
 import type { CommandDefinition, CommandReply, FeaturesContext } from "../port.ts";
-import { clip, paragraphs, printableLines, table } from "./layout.ts";
+import { clip, paragraphs, printableLines, table } from "../text/layout.ts";
 import { describeStatus } from "./status.ts";
 import { SUBCOMMANDS, type Invocation } from "./subcommands.ts";
 

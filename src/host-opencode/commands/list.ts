@@ -1,6 +1,6 @@
 import type { ListReport, PrunedCall } from "../../kernel/index.ts";
-import { paragraphs, resultTable } from "./layout.ts";
-import { amountOf, handleList } from "./wording.ts";
+import { paragraphs, resultTable } from "../text/layout.ts";
+import { amountOf, handleList } from "../text/wording.ts";
 
 const ROWS_PER_GROUP = 12;
 

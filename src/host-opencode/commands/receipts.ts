@@ -1,7 +1,7 @@
 /** What the user is told after a command that changes something. */
 import { dollars, tokenCount, type Pinning, type Receipt, type Unpinning } from "../../kernel/index.ts";
-import { paragraphs, resultTable } from "./layout.ts";
-import { amountOf, describeSkips, handleList, manualTerms } from "./wording.ts";
+import { paragraphs, resultTable } from "../text/layout.ts";
+import { amountOf, describeSkips, handleList, manualTerms } from "../text/wording.ts";
 
 const MAX_ROWS = 12;
 

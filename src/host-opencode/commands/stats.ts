@@ -1,6 +1,6 @@
-import { count, tokenCount, type StatsReport, type Totals } from "../../kernel/index.ts";
-import { clip, paragraphs, table } from "./layout.ts";
-import { percent, savingsOf } from "./wording.ts";
+import { count, overheadOf, tokenCount, type StatsReport, type Totals } from "../../kernel/index.ts";
+import { clip, paragraphs, table } from "../text/layout.ts";
+import { percent, savingsOf } from "../text/wording.ts";
 
 const NAME_WIDTH = 30;
 
@@ -33,11 +33,4 @@ export function describeStats({ session, allTime, sessions }: StatsReport): stri
     "Overhead is DCP's prompt, markers and extra requests for its tools.",
     `All time covers ${count(sessions, "session")}.`,
   ]);
-}
-
-/** What the strategies took out, less what that saved in the end. */
-function overheadOf({ savedBy, baseline, actual }: Totals): number {
-  return (
-    Object.values(savedBy).reduce((total, tokens) => total + tokens, 0) - (baseline.tokens - actual.tokens)
-  );
 }

@@ -1,5 +1,5 @@
 import type { StatusReport } from "../../kernel/index.ts";
-import { manualTerms, minutes } from "./wording.ts";
+import { manualTerms, minutes } from "../text/wording.ts";
 
 const STRATEGY_STATES = { on: "Strategies", off: "Switched off", failed: "Stopped after failures" };
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Notice, PruneNotice } from "../../kernel/index.ts";
-import { printableLines } from "../commands/layout.ts";
-import { tokensIn } from "../commands/wording.ts";
+import { printableLines } from "../text/layout.ts";
+import { tokensIn } from "../text/wording.ts";
 import { MAX_SESSIONS } from "../host-calls.ts";
 import type { FeaturesContext } from "../port.ts";
 import { describePrune, type Shortenings } from "./prune-text.ts";

@@ -1,6 +1,6 @@
 import { count, tokenCount, type Config, type PrunedCall, type PruneNotice } from "../../kernel/index.ts";
-import { clip, resultTable, WIDTH } from "../commands/layout.ts";
-import { amountOf } from "../commands/wording.ts";
+import { clip, resultTable, WIDTH } from "../text/layout.ts";
+import { amountOf } from "../text/wording.ts";
 
 export interface Shortenings {
   readonly results: number;

@@ -6,7 +6,7 @@ import {
   type NamedResult,
   type Receipt,
 } from "../../kernel/index.ts";
-import { describeSkips, handleList, tokensIn } from "../commands/wording.ts";
+import { describeSkips, handleList, tokensIn } from "../text/wording.ts";
 
 export function describeReceipt({ now, later, skipped }: Receipt): string {
   const named = (results: readonly NamedResult[]): string =>

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { messageOf, tokenCount, type Gauge } from "../../kernel/index.ts";
-import { printableLines, table } from "../commands/layout.ts";
-import { percent, savingsOf } from "../commands/wording.ts";
+import { printableLines, table } from "../text/layout.ts";
+import { percent, savingsOf } from "../text/wording.ts";
 import { MAX_SESSIONS } from "../host-calls.ts";
 import type { FeaturesContext } from "../port.ts";
 import type { PanelMessage } from "./messages.ts";

@@ -94,7 +94,7 @@ async function follow(runtime: Runtime<OpenCode1>, event: HostEvent): Promise<vo
     }
     case "tui.command.execute": {
       const message = decodeCommand("toServer", event.properties.command);
-      return message && runtime.features.onTerminalMessage?.(message);
+      return message && runtime.features.onTerminalMessage(message);
     }
   }
 }

@@ -46,7 +46,7 @@ export class Requests {
 
   async editSystem(sessionId: string, system: string[]): Promise<void> {
     const { systemText } = this.runtime.features;
-    if (!systemText || !this.#hasTools.get(sessionId) || (await this.#isInternal(system))) return;
+    if (!this.#hasTools.get(sessionId) || (await this.#isInternal(system))) return;
     // An entry of its own would use up the cache breakpoint of the newest message.
     system.push([system.pop(), systemText].filter(Boolean).join("\n\n"));
   }

@@ -32,7 +32,7 @@ export async function registerHooks(context: Context): Promise<(() => Promise<vo
 async function openTerminalChannel({ rpc }: Context, runtime: Runtime<OpenCode2>): Promise<void> {
   runtime.line.terminal = await rpc.register(TERMINAL_RPC, {
     async toServer(message) {
-      await runtime.contain("answer the terminal", () => runtime.features.onTerminalMessage?.(message));
+      await runtime.contain("answer the terminal", () => runtime.features.onTerminalMessage(message));
       return {};
     },
   });

@@ -33,7 +33,7 @@ export async function editRequest(
 function offerTools(runtime: Runtime, { tools, system }: HostRequest, isSubAgent: boolean | undefined): void {
   const { features } = runtime;
   if (!runtime.serves(isSubAgent)) for (const { name } of features.tools) delete tools[name];
-  if (features.systemText && features.tools.some(({ name }) => name in tools)) {
+  if (features.tools.some(({ name }) => name in tools)) {
     system.push({ type: "text", text: features.systemText });
   }
 }

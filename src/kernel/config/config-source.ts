@@ -4,8 +4,6 @@ import { layerOf, readLayer, type Layer } from "./layer.ts";
 import { combineLayers, type LoadedConfig } from "./loaded-config.ts";
 import { configFilesIn, configFolders, findFile, type FoundFile } from "./locations.ts";
 
-export type { LoadedConfig };
-
 export interface ConfigSourceOptions {
   /** The working directory. The nearest `.opencode` at or above it is the project's layer. */
   readonly directory: string;

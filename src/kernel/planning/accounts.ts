@@ -1,3 +1,4 @@
+import { sum } from "../support/sum.ts";
 import { costOf, inDollars } from "./cost.ts";
 import type { Outlook } from "./outlook.ts";
 
@@ -52,6 +53,11 @@ export function billOf(outlook: Outlook, tokens: number, cached: number): Bill {
     cost: Math.round(cost),
     dollars: inDollars(cost, outlook.model, tokens),
   };
+}
+
+/** What the strategies took out, less what that saved in the end: our prompt, markers and extra requests. */
+export function overheadOf({ savedBy, baseline, actual }: Account): number {
+  return sum(Object.values(savedBy), Number) - (baseline.tokens - actual.tokens);
 }
 
 export function addTotals(totals: Totals, more: Partial<Totals>): Totals {

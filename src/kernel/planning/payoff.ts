@@ -1,5 +1,5 @@
 /** Whether a batch is worth breaking a warm cache for. */
-import { tokenCount } from "../reports/wording.ts";
+import { tokenCount } from "../support/wording.ts";
 import { expectedRequests, type Quote } from "./batches.ts";
 import type { Outlook } from "./outlook.ts";
 

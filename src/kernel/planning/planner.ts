@@ -1,5 +1,5 @@
 /** Decides when waiting edits go out. Pure: prices, time and sizes are its inputs. */
-import { tokenCount } from "../reports/wording.ts";
+import { tokenCount } from "../support/wording.ts";
 import { type Quote, quoteBatches } from "./batches.ts";
 import { type Candidate, isDue } from "./candidate.ts";
 import type { Outlook } from "./outlook.ts";

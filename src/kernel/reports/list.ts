@@ -2,9 +2,8 @@ import { tokensSavedBy } from "../edits/edit.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { PrunedCall } from "../host.ts";
 import type { Waiting } from "../request/candidates.ts";
-import type { Visit } from "../request/visit.ts";
+import { isComingBack, type Visit } from "../request/visit.ts";
 import { nameResult } from "../steering/handles.ts";
-import { isComingBack } from "../steering/pins.ts";
 import type { Preview } from "../steering/preview.ts";
 
 /** The session's edits, oldest call first, each with the tokens that it saves. */

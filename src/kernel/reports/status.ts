@@ -16,7 +16,7 @@ export interface StatusReport {
 export async function statusReport(visit: Visit): Promise<StatusReport> {
   const { conversation, settings, scanner, deadline } = visit;
   const installed = await deadline.race(settings.strategies());
-  const errors = [...settings.errors, ...installed.errors];
+  const { errors } = installed;
   return {
     mode: errors.length > 0 ? "broken" : isManual(visit) ? "manual" : "automatic",
     modelId: conversation.model.modelId,

@@ -29,3 +29,11 @@ export function hasBoundReasoning(
     !ledger.state.withoutReasoning.has(source.id)
   );
 }
+
+/** A restore waits while it would cost the reasoning of the open turn. This is the first message where it would not. */
+export function openReasoningEnd(visit: Visit): number {
+  const last = visit.history.messages.findLast(
+    (message) => message.source.role === "user" || hasBoundReasoning(visit, message),
+  );
+  return last?.source.role === "assistant" ? last.index : 0;
+}

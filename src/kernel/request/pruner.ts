@@ -13,11 +13,12 @@ import { messageOf } from "../support/errors.ts";
 import { timeSlice } from "../support/time-slice.ts";
 import { keepBacklog } from "./backlog.ts";
 import type { Waiting } from "./candidates.ts";
+import { reachOf, toEntry } from "./consequences.ts";
 import { nudge } from "./nudge.ts";
 import { isShorter, withChange } from "./offers.ts";
 import { outgoing } from "./outgoing.ts";
 import { recordRequest } from "./record-request.ts";
-import { reachOf, repair, toEntry } from "./repair.ts";
+import { repair } from "./repair.ts";
 import { review, type Review } from "./review.ts";
 import { callWithHandle, type Visit } from "./visit.ts";
 

@@ -35,7 +35,7 @@ export async function review(visit: Visit, log: Logger, changedAt?: number): Pro
   const installed = await deadline.race(settings.strategies());
   await deadline.race(scanner.count(history.messages));
 
-  const errors = [...settings.errors, ...installed.errors];
+  const { errors } = installed;
   const edits = pendingEdits(visit);
   const previous = previousRequest(visit);
   const fresh = errors.length === 0 ? freshCalls(visit) : [];

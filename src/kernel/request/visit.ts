@@ -52,3 +52,9 @@ export function isManual({ ledger, settings }: Visit): boolean {
 export function runsStrategies(visit: Visit): boolean {
   return !isManual(visit) || visit.settings.config.manualMode.automaticStrategies;
 }
+
+/** True for a pruned call that has since been protected, by a pin or by the config. */
+export function isComingBack(visit: Visit, call: TrackedCall): boolean {
+  const changes = visit.ledger.editOf(call)?.changes ?? [];
+  return changes.some(({ by }) => protectionOf(visit, call, { by, action: "stay" }));
+}

@@ -1,8 +1,8 @@
 import { tokensSavedBy } from "../edits/edit.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import { scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
-import { openReasoningEnd } from "../request/repair.ts";
-import { protectionOf, type Visit } from "../request/visit.ts";
+import { openReasoningEnd } from "../request/bound-reasoning.ts";
+import type { Visit } from "../request/visit.ts";
 import { store } from "./access.ts";
 import { nameResult, selectCalls, type NamedResult, type Skip } from "./handles.ts";
 
@@ -57,10 +57,4 @@ export function unpin(visit: Visit, ids: readonly string[] | "all"): Unpinning {
   }
   if (unpinned.length > 0) store(visit, { pins: [...pins] });
   return { unpinned, skipped };
-}
-
-/** True for a pruned call that has since been protected, by a pin or by the config. */
-export function isComingBack(visit: Visit, call: TrackedCall): boolean {
-  const changes = visit.ledger.editOf(call)?.changes ?? [];
-  return changes.some(({ by }) => protectionOf(visit, call, { by, action: "stay" }));
 }

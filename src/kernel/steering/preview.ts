@@ -18,7 +18,7 @@ export async function preview(visit: Visit, log: Logger): Promise<Preview> {
   const installed = await deadline.race(settings.strategies());
   await deadline.race(scanner.count(history.messages));
 
-  const errors = [...settings.errors, ...installed.errors];
+  const { errors } = installed;
   const edits = pendingEdits(visit);
   const sized = survey(visit, edits, previousRequest(visit), undefined);
   const proposed = runsStrategies(visit) ? backlogOf(visit)!.filter((each) => stillStands(visit, each)) : [];

@@ -1,5 +1,19 @@
 export class DeadlineError extends Error {}
 
+/** Rejects with a `DeadlineError` when time is up. The work itself goes on. */
+export async function within<Result>(ms: number, work: Promise<Result>, complaint: string): Promise<Result> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new DeadlineError(complaint)), Math.max(0, ms));
+  });
+  try {
+    return await Promise.race([work, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** One budget of time for all the steps of a scan. */
 export class Deadline {
   private readonly end: number;
 
@@ -7,17 +21,7 @@ export class Deadline {
     this.end = performance.now() + budgetMs;
   }
 
-  /** Rejects with a `DeadlineError` when time is up. The work itself goes on. */
-  async race<Result>(work: Promise<Result>): Promise<Result> {
-    let timer: NodeJS.Timeout | undefined;
-    const expiry = new Promise<never>((_, reject) => {
-      const expire = (): void => reject(new DeadlineError(`the scan took more than ${this.budgetMs} ms`));
-      timer = setTimeout(expire, Math.max(0, this.end - performance.now()));
-    });
-    try {
-      return await Promise.race([work, expiry]);
-    } finally {
-      clearTimeout(timer);
-    }
+  race<Result>(work: Promise<Result>): Promise<Result> {
+    return within(this.end - performance.now(), work, `the scan took more than ${this.budgetMs} ms`);
   }
 }

@@ -1,5 +1,5 @@
 /** A strategy's words end up on the user's terminal, so they leave the worker as plain text. */
-import { printable } from "../reports/wording.ts";
+import { printable } from "../support/wording.ts";
 import { messageOf } from "../support/errors.ts";
 
 const MAX_MESSAGE_CHARACTERS = 200;
