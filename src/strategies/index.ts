@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 
-/** Where two of them want the same lines or the same call, the earlier one decides. */
+/** Where two of them want the same lines or the same call, and would save the same, the earlier one wins. */
 const MODULES = [
   "deduplication",
   "overlap",

@@ -140,7 +140,8 @@ describe.each(LINES)("pruning on OpenCode %i", (line) => {
 
     const recorded = readExport(JSON.parse(await session.export()));
     const requests = [...recorded.requests()];
-    expect(recorded).toMatchObject({ directory: session.directory, model: { modelId: SONNET } });
+    expect(recorded.directory).toBe(session.directory);
+    expect(requests.at(-1)?.answer.model).toMatchObject({ modelId: SONNET });
     expect(requests.map(({ answer }) => answer.usage)).toEqual(session.requests.map(({ usage }) => usage));
     const calls = requests.map(({ messages }) => messages.flatMap((message) => message.calls));
     expect(calls.map((each) => each.length)).toEqual(session.requests.map((request) => request.calls.length));

@@ -60,7 +60,7 @@ export function outlook({ cache, prompts = [0], thinking = [], ...rest }: Setup 
       time: index * 1000,
       tokens: 1000,
       positions: 2,
-      boundReasoning: thinking.includes(index) ? 100 : 0,
+      hasBoundReasoning: thinking.includes(index),
     })),
     tokens: 110_000,
     limit: undefined,

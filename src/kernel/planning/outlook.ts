@@ -28,8 +28,8 @@ export interface Segment {
   readonly tokens: number;
   /** Positions as a provider's lookback counts them: a run of calls is one, and so is a run of results. */
   readonly positions: number;
-  /** Tokens of reasoning that must go if anything before it is edited; at least 1 if there is any. */
-  readonly boundReasoning: number;
+  /** True if it has reasoning that must go when anything before it is edited. */
+  readonly hasBoundReasoning: boolean;
 }
 
 export interface CacheState {

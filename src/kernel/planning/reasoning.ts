@@ -24,5 +24,5 @@ export function wastesReasoning(outlook: Outlook, batch: readonly Candidate[]): 
 }
 
 function lastBoundSegment({ segments }: Outlook): number {
-  return segments.findLastIndex(({ boundReasoning }) => boundReasoning > 0);
+  return segments.findLastIndex(({ hasBoundReasoning }) => hasBoundReasoning);
 }

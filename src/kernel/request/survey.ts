@@ -54,7 +54,7 @@ export function survey(
       time,
       tokens: counted[message.index]! * scale,
       positions: texts.length + reasoning.length + attachments + (calls.length > 0 ? 2 : 0),
-      boundReasoning: hasBoundReasoning(visit, message) ? Math.max(1, message.reasoningTokens * scale) : 0,
+      hasBoundReasoning: hasBoundReasoning(visit, message),
     };
   };
   const outlook: Outlook = {
