@@ -82,7 +82,7 @@ export class Kernel {
   async dispose(): Promise<void> {
     if (this.isDisposed) return;
     this.isDisposed = true;
-    this.statistics.flush();
+    await this.statistics.flush();
     await this.pool.release();
   }
 

@@ -38,7 +38,7 @@ vi.mock("write-file-atomic", async (original) => {
     if (disk.refusal) throw Object.assign(new Error(disk.refusal), { code: disk.refusal });
     real.sync(...args);
   };
-  return { default: { sync } };
+  return { default: Object.assign(async (...args: Parameters<typeof sync>) => sync(...args), { sync }) };
 });
 afterEach(() => (disk.refusal = undefined));
 

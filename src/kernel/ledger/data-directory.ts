@@ -20,13 +20,17 @@ export function makeFolderFor(file: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
 }
 
-/**
- * Atomic against a killed process. It does not wait for the disk, which would stall every request
- * to guard against a power cut that costs at most one cache miss.
- */
+/** Waiting for the disk would slow every request, to guard against a power cut that costs one cache miss. */
+const ATOMIC_WRITE = { mode: OWNER_ONLY, fsync: false };
+
 export function writePrivateFile(file: string, text: string): void {
   makeFolderFor(file);
-  writeFileAtomic.sync(file, text, { mode: OWNER_ONLY, fsync: false });
+  writeFileAtomic.sync(file, text, ATOMIC_WRITE);
+}
+
+export async function writePrivateFileLater(file: string, text: string): Promise<void> {
+  makeFolderFor(file);
+  await writeFileAtomic(file, text, ATOMIC_WRITE);
 }
 
 export function unwritable(file: string, error: unknown): string {

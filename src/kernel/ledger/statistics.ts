@@ -4,8 +4,9 @@ import { join } from "node:path";
 import type { Logger } from "pino";
 import type { Totals } from "../planning/accounts.ts";
 import { isMissing } from "../support/errors.ts";
+import { Queue } from "../support/queue.ts";
 import { timeSlice } from "../support/time-slice.ts";
-import { writePrivateFile, type DataDirectory } from "./data-directory.ts";
+import { writePrivateFile, writePrivateFileLater, type DataDirectory } from "./data-directory.ts";
 import { FORMAT_VERSION } from "./entry.ts";
 
 const WRITE_DELAY_MS = 1000;
@@ -21,6 +22,7 @@ interface Stored {
  */
 export class Statistics {
   private readonly unwritten = new Map<string, Totals>();
+  private readonly writes = new Queue();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -32,32 +34,49 @@ export class Statistics {
   update(name: string, totals: Totals): void {
     this.unwritten.set(name, totals);
     if (this.timer) return;
-    this.timer = setTimeout(this.flush, WRITE_DELAY_MS).unref();
-    process.once("exit", this.flush);
+    this.timer = setTimeout(() => void this.flush(), WRITE_DELAY_MS).unref();
+    process.once("exit", this.flushAtExit);
   }
 
-  readonly flush = (): void => {
+  /** Never rejects. Replacing a file can take milliseconds, which the event loop need not wait for. */
+  flush(): Promise<void> {
+    return this.writes.run(async () => {
+      for (const [file, text] of this.takeUnwritten()) {
+        await writePrivateFileLater(file, text).catch((error: unknown) => this.logFailure(error));
+      }
+    });
+  }
+
+  private readonly flushAtExit = (): void => {
+    try {
+      for (const [file, text] of this.takeUnwritten()) writePrivateFile(file, text);
+    } catch (error) {
+      this.logFailure(error);
+    }
+  };
+
+  private takeUnwritten(): [file: string, text: string][] {
     clearTimeout(this.timer);
     this.timer = undefined;
-    process.off("exit", this.flush);
-    for (const [name, totals] of this.unwritten) {
-      const file = `${name}.json`;
-      // Another process may have taken the session further, or a newer version may own the file.
-      const before = this.read(file);
-      if (before && (before.version > FORMAT_VERSION || before.totals.requests > totals.requests)) continue;
-      try {
-        const stored: Stored = { version: FORMAT_VERSION, totals };
-        writePrivateFile(join(this.data.statistics, file), JSON.stringify(stored));
-      } catch (error) {
-        this.log.warn({ err: error }, "statistics were not written");
-      }
-    }
+    process.off("exit", this.flushAtExit);
+    const updates = [...this.unwritten];
     this.unwritten.clear();
-  };
+    return updates.flatMap(([name, totals]) => {
+      // Another process may have taken the session further, or a newer version may own the file.
+      const before = this.read(`${name}.json`);
+      if (before && (before.version > FORMAT_VERSION || before.totals.requests > totals.requests)) return [];
+      const stored: Stored = { version: FORMAT_VERSION, totals };
+      return [[join(this.data.statistics, `${name}.json`), JSON.stringify(stored)]];
+    });
+  }
+
+  private logFailure(error: unknown): void {
+    this.log.warn({ err: error }, "statistics were not written");
+  }
 
   /** The totals of every session. Never rejects: a file that cannot be read is logged and left out. */
   async all(): Promise<Totals[]> {
-    this.flush();
+    await this.flush();
     const files = (await readdir(this.data.statistics).catch(() => [])).filter((file) =>
       file.endsWith(".json"),
     );

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-const SLICE_MS = 1;
+const SLICE_MS = 0.5;
 
 /** Shares the host thread with its owner. There is one for the process, as there is one event loop. */
 export const timeSlice = {
