@@ -8,9 +8,11 @@ export function tokensOf({ usage: { input = 0, output = 0, cacheRead = 0, cacheW
 /** OpenCode hands out new objects and new strings every time, and so does the function that this returns. */
 export function freshCopies(convert) {
   const known = new WeakMap();
-  return (messages, sessionID) =>
-    messages.flatMap((message) => {
+  const keep = (messages, sessionID) =>
+    messages.map((message) => {
       if (!known.has(message)) known.set(message, JSON.stringify(convert(message, sessionID)));
-      return JSON.parse(known.get(message));
+      return known.get(message);
     });
+  const copy = (messages, sessionID) => keep(messages, sessionID).flatMap((json) => JSON.parse(json));
+  return Object.assign(copy, { keep });
 }

@@ -72,6 +72,8 @@ export async function openOpenCode2(plugin, { limit, historyOf, onText, onWarnin
     loadHistory: (sessionID) => context.session.context({ sessionID }),
 
     request(sessionID, { messages, answer }) {
+      // OpenCode has stored them by now, so that loading them costs the parse alone.
+      stored.keep(messages);
       const request = { sessionID, model: MODEL, system: [], tools: { ...tools }, messages: sent(messages) };
       return async () => {
         await hooks.context(request);

@@ -15,8 +15,8 @@ export function report(bench) {
   const commands = rows.filter(([name]) => name.startsWith("`/dcp")).flatMap((row) => row.slice(1));
   return [
     `Milliseconds, in a synthetic session of ${CALLS.toLocaleString("en")} calls with ` +
-      `${STORED_SESSIONS.toLocaleString("en")} other sessions stored: the median of ${ROUNDS} runs. They include ` +
-      "parsing the history that the host hands over, which the first row gives by itself.",
+      `${STORED_SESSIONS.toLocaleString("en")} other sessions stored: the median of ${ROUNDS} runs. On OpenCode 2 ` +
+      "they include parsing the whole history, which the first row gives by itself.",
     table(["Action", ...bench.setups.map(({ name }) => name)], rows),
     target("Each `/dcp` command", commands, { atMost: 200, unit: "ms" }),
   ];

@@ -1,3 +1,4 @@
+import { timeSlice } from "../../kernel/index.ts";
 import type { Runtime } from "../runtime.ts";
 import type { HostRequest, RequestKind } from "./api.ts";
 import { toModelName } from "./history.ts";
@@ -23,6 +24,7 @@ export async function editRequest(
   ]);
   offerTools(runtime, request, session.isSubAgent);
 
+  await timeSlice.giveWay();
   const read = readRequest(request, timingOf);
   const conversation = { ...session, messages: read.messages, lacksRecall: !("recall" in request.tools) };
   read.apply(

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { timeSlice } from "../../kernel/index.ts";
 import { Attempts, type FailureListener, inTime, MAX_SESSIONS } from "../host-calls.ts";
 import { toUsage } from "../neutral.ts";
 import type { HostEvent, RequestMessage } from "./api.ts";
@@ -48,6 +49,7 @@ export class Timeline {
       ? await this.#attempts.run(sessionId, () => this.loadHistory(sessionId))
       : [];
     if (history) {
+      await timeSlice.giveWay();
       for (const { id = "" } of undated) byMessage.set(id, now);
       for (const stored of history) byMessage.set(stored.id, timingOf(stored));
     }
