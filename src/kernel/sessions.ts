@@ -41,6 +41,7 @@ interface OpenSession {
 export class Sessions {
   private readonly open = new LRUCache<string, OpenSession>(OPEN_SESSIONS);
   private readonly openings: Openings;
+  private readonly publishedOpenings = new WeakMap<Session, string>();
 
   constructor(
     private readonly host: Host,
@@ -126,10 +127,12 @@ export class Sessions {
     await originals?.keep(best.shared.flatMap(([{ edit }, own]) => (edit?.changes.length ? own : [])));
   }
 
-  private publishOpening({ name, history, ledger }: Session): void {
+  private publishOpening(session: Session): void {
+    const { name, history, ledger } = session;
     const [opening] = history.calls;
-    if (!opening || ledger.state.openings.has(opening.fingerprint)) return;
-    ledger.record({ openings: [opening.fingerprint] });
+    if (!opening || this.publishedOpenings.get(session) === opening.key) return;
+    this.publishedOpenings.set(session, opening.key);
+    if (!ledger.state.openings.has(opening.fingerprint)) ledger.record({ openings: [opening.fingerprint] });
     try {
       this.openings.add(opening.fingerprint, { name, handle: ledger.handleOf(opening) });
     } catch (error) {

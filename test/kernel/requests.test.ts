@@ -23,6 +23,8 @@ describe("a fresh result", () => {
     chat.app.pause();
     const { results } = await chat.step(run("make", { remove: true }));
     expect(results[0]).toContain(text("make"));
+    chat.app.pause();
+    expect((await chat.send()).results, "a retry").toEqual(results);
   });
 
   test("is not replaced by a pointer that would be longer", async () => {

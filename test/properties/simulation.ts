@@ -188,13 +188,13 @@ export class Simulation {
   private async request(overlaps: boolean) {
     const { session, driver, coverage } = this;
     const prunesBefore = this.prunes();
-    const [{ sent, whole }, twin] = await Promise.all([
-      driver.request(session.id, session.model),
-      overlaps && driver.request(session.id, session.model),
-    ]);
+    const finished: Awaited<ReturnType<Driver["request"]>>[] = [];
+    const send = async () => finished.push(await driver.request(session.id, session.model));
+    await Promise.all([send(), overlaps && send()]);
+    const { sent, whole } = finished.at(-1)!;
+    const { blocks } = sent;
     const isPrune = this.prunes() > prunesBefore;
-    if (twin && !isPrune) expect(twin.sent).toEqual(sent);
-    const { blocks } = twin ? twin.sent : sent;
+    if (!isPrune) expect(finished[0]!.sent).toEqual(sent);
 
     expect(sent.opening).toBe((this.opening ??= sent.opening));
     promises.wordsAndCallsStay(blocks, whole);

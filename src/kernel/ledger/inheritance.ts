@@ -17,6 +17,16 @@ function mayHaveTwin({ source }: TrackedMessage): boolean {
   return source.calls.length === 0 && source.reasoning.every((text) => text === "");
 }
 
+/** Where a provider reuses call ids, a shared call may have been matched with an undone twin. */
+function hasTwinCalls(parent: LedgerState, shared: readonly SharedCall[]): boolean {
+  const matched = new Set(shared.map(([call]) => call));
+  const contents = new Set(shared.map(([call]) => call.fingerprint));
+  const [[opening]] = shared as [SharedCall];
+  return [...parent.calls.values()].some(
+    (call) => call.handle > opening.handle && !matched.has(call) && contents.has(call.fingerprint),
+  );
+}
+
 /** The calls, from the opening one on, that a fork has in common with a possible parent. */
 export function sharedCalls(parent: LedgerState, openingHandle: number, history: History): SharedCall[] {
   const shared: SharedCall[] = [];
@@ -46,7 +56,7 @@ export function inherit(parent: LedgerState, shared: readonly SharedCall[], hist
     (message) => message.source.reasoning.length > 0 && withoutReasoning.has(messageFingerprint(message)),
   );
   // Without a request on record, all bound reasoning goes, which is legal whichever twin was meant.
-  const request = stripped.some(mayHaveTwin) ? undefined : parent.request;
+  const request = stripped.some(mayHaveTwin) || hasTwinCalls(parent, shared) ? undefined : parent.request;
 
   return {
     calls: shared.map(([{ handle }, own]) => [own.key, handle, own.fingerprint]),

@@ -34,7 +34,7 @@ export async function screen(
     const reason =
       protectionOf(visit, call, { by: strategy, action, supersededBy }) ??
       (keepers.has(call.key) ? `kept by ${keepers.get(call.key)}` : undefined) ??
-      timingObjection(action, fresh.has(call));
+      timingObjection(action, call, fresh);
 
     if (reason) log.debug({ sessionId, handle: ledger.handleOf(call), strategy, action, reason }, "refused");
     else if (proposal.action === "shorten") shortenings.push({ ...measured, proposal });
@@ -44,7 +44,12 @@ export async function screen(
   return { shortenings, prunes };
 }
 
-function timingObjection(action: string, isFresh: boolean): string | undefined {
-  if (action === "shorten") return isFresh ? undefined : "already sent";
-  return isFresh ? "the model has not seen it yet" : undefined;
+function timingObjection(
+  action: string,
+  call: TrackedCall,
+  fresh: ReadonlySet<TrackedCall>,
+): string | undefined {
+  if (action === "shorten") return fresh.has(call) ? undefined : "already sent";
+  // Not only a fresh result: the request that carried one may have failed, and this be its retry.
+  return call.message.age === 0 ? "the model has not seen it yet" : undefined;
 }
