@@ -7,7 +7,7 @@ import { openCode1 } from "./opencode-1.ts";
 import { openCode2 } from "./opencode-2.ts";
 import { Simulation, type Coverage } from "./simulation.ts";
 
-// For a longer search: STORIES=2000 SEED=7 npx vitest run test/properties
+// For a longer search, and to shrink what it finds: STORIES=2000 SEED=7 SHRINK=1 npx vitest run test/properties
 const numRuns = Number(process.env.STORIES ?? 40);
 const seed = Number(process.env.SEED ?? 1);
 
