@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Outgoing } from "../conversation.ts";
 import { stateOf, tokensSavedBy } from "../edits/edit.ts";
 import { mend } from "../edits/mend.ts";
+import type { PendingEdits } from "../edits/pending-edits.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { PrunedCall } from "../host.ts";
 import type { Order } from "../ledger/entry.ts";
@@ -70,7 +71,7 @@ export class Pruner {
 
   /** Returns nothing if the decision could not be stored, and so was not taken. */
   private async decide(visit: Visit, repairedAt: number | undefined): Promise<Decision | undefined> {
-    const { id: sessionId, history, ledger, originals } = visit;
+    const { id: sessionId, history, ledger } = visit;
     const reviewed = await review(visit, this.log, repairedAt);
     const { edits, plan, waiting } = reviewed;
     this.log.debug(
@@ -87,32 +88,28 @@ export class Pruner {
     const shortened = fresh.filter((call) => stateOf(edits.changesOf(call)) === "shortened");
 
     await timeSlice.giveWay();
-    const orders = ledger.state.orders.filter((order) => isOpen(visit, reviewed, order));
+    const batch = new Set(plan.batch);
+    const batchCalls = new Set(plan.batch.map(({ call }) => call));
+    const orders = ledger.state.orders.filter((order) => isOpen(visit, edits, batchCalls, order));
     const { changedAt, invalidFrom } = reachOf(visit, edits);
-    if (edits.changed.size > 0 || orders.length < ledger.state.orders.length) {
-      const isFirstCut = (call: TrackedCall): boolean =>
-        edits.changesOf(call).length > 0 && !ledger.editOf(call)?.changes.length;
-      if (originals && !(await originals.keep([...edits.changed.keys()].filter(isFirstCut))))
-        return undefined;
-      const entry = { ...toEntry(visit, edits, invalidFrom), orders };
-      await timeSlice.giveWay();
-      if (!ledger.commit(entry)) return undefined;
-      await timeSlice.giveWay();
-    }
+    if (!(await store(visit, edits, invalidFrom, orders))) return undefined;
 
     const outcome = { pruned, shortened: shortened.map((call) => describeShortening(visit, reviewed, call)) };
-    for (const [action, calls] of Object.entries(outcome)) {
-      for (const { handle, by, reason, tokens } of calls)
-        this.log.debug({ sessionId, handle, by, reason, tokens }, action);
-    }
-    if (pruned.length + shortened.length > 0)
-      this.notifier.send({ kind: "prune", sessionId, reason: plan.reason, ...outcome });
-    const batch = new Set(plan.batch);
+    this.announce(sessionId, plan.reason, outcome);
     keepBacklog(
       visit,
       waiting.filter((candidate) => !batch.has(candidate)),
     );
     return { ...outcome, nudged, changedAt: Math.min(changedAt, repairedAt ?? Infinity) };
+  }
+
+  private announce(sessionId: string, why: string, outcome: Pick<Decision, "pruned" | "shortened">): void {
+    for (const [action, calls] of Object.entries(outcome)) {
+      for (const { handle, by, reason, tokens } of calls)
+        this.log.debug({ sessionId, handle, by, reason, tokens }, action);
+    }
+    if (outcome.pruned.length + outcome.shortened.length > 0)
+      this.notifier.send({ kind: "prune", sessionId, reason: why, ...outcome });
   }
 
   private report({ id: sessionId }: Visit, error: unknown): undefined {
@@ -148,6 +145,25 @@ async function applyBatch({ ledger }: Visit, { edits, plan }: Review): Promise<P
   }));
 }
 
+/** Says whether all is stored. The originals go first, so that no marker offers what recall could not give. */
+async function store(
+  visit: Visit,
+  edits: PendingEdits,
+  invalidFrom: number,
+  orders: readonly Order[],
+): Promise<boolean> {
+  const { ledger, originals } = visit;
+  if (edits.changed.size === 0 && orders.length === ledger.state.orders.length) return true;
+  const isFirstCut = (call: TrackedCall): boolean =>
+    edits.changesOf(call).length > 0 && !ledger.editOf(call)?.changes.length;
+  if (originals && !(await originals.keep([...edits.changed.keys()].filter(isFirstCut)))) return false;
+  const entry = { ...toEntry(visit, edits, invalidFrom), orders };
+  await timeSlice.giveWay();
+  if (!ledger.commit(entry)) return false;
+  await timeSlice.giveWay();
+  return true;
+}
+
 function describeShortening({ ledger }: Visit, { edits, scale }: Review, call: TrackedCall): PrunedCall {
   const { by, reason } = edits.changesOf(call)[0]!;
   const tokens = Math.round(tokensSavedBy(edits.of(call)) * scale);
@@ -155,8 +171,13 @@ function describeShortening({ ledger }: Visit, { edits, scale }: Review, call: T
 }
 
 /** An order stays until it is carried out, undone, or its call is gone. */
-function isOpen(visit: Visit, { edits, plan }: Review, { handle, basis }: Order): boolean {
+function isOpen(
+  visit: Visit,
+  edits: PendingEdits,
+  batchCalls: ReadonlySet<TrackedCall>,
+  { handle, basis }: Order,
+): boolean {
   const call = callWithHandle(visit, handle);
   if (!call || (basis && !visit.history.message(basis))) return false;
-  return stateOf(edits.changesOf(call)) !== "removed" && !plan.batch.some((each) => each.call === call);
+  return stateOf(edits.changesOf(call)) !== "removed" && !batchCalls.has(call);
 }

@@ -31,16 +31,22 @@ export function repair(visit: Visit): number | undefined {
   }
   mend(history, edits);
 
-  const previous = previousRequest(visit);
   const { changedAt, invalidFrom } = reachOf(visit, edits);
-  // Unless we know what reasoning was produced from, none of it is safe to send.
-  const isUnknown = previous && !(previous.isOnRecord && previous.isSamePrompt);
-  // A compaction invalidates the reasoning that it keeps. If that is the open turn's, the host answers for it.
-  const afterCompaction = restorableFrom === 0 ? 0 : Infinity;
-  const entry = toEntry(visit, edits, isUnknown ? 0 : previous?.wasCompacted ? afterCompaction : invalidFrom);
+  const entry = toEntry(visit, edits, invalidatedByOthers(visit, restorableFrom > 0) ?? invalidFrom);
   if (entry.edits.length > 0 || entry.withoutReasoning.length > 0) ledger.record(entry);
 
   const firstDropped = entry.withoutReasoning[0] && history.message(entry.withoutReasoning[0][0])?.index;
   const first = Math.min(changedAt, firstDropped ?? Infinity);
   return first === Infinity ? undefined : first;
+}
+
+/** Where bound reasoning has become invalid through no edit of ours, the first message to lose it. */
+function invalidatedByOthers(visit: Visit, hasOpenReasoning: boolean): number | undefined {
+  const previous = previousRequest(visit);
+  if (!previous) return undefined;
+  // Unless we know what reasoning was produced from, none of it is safe to send.
+  if (!previous.isOnRecord || !previous.isSamePrompt) return 0;
+  // A compaction invalidates the reasoning that it keeps. If that is the open turn's, the host answers for it.
+  if (previous.wasCompacted) return hasOpenReasoning ? Infinity : 0;
+  return undefined;
 }
