@@ -1,8 +1,6 @@
 /** Tool arguments come from a model, so no field can be trusted to have its declared type. */
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+export { isRecord } from "../kernel/index.ts";
 
 /** The value if it is a string, otherwise the empty string. */
 export function textOf(value: unknown): string {

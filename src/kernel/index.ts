@@ -34,5 +34,6 @@ export type { Extraction, Origin } from "./steering/steering.ts";
 export type * from "./strategy-api.ts";
 export { within } from "./support/deadline.ts";
 export { messageOf } from "./support/errors.ts";
+export { isRecord } from "./support/is-record.ts";
 export { timeSlice } from "./support/time-slice.ts";
 export { count, dollars, printable, tokenCount } from "./support/wording.ts";

@@ -1,5 +1,6 @@
 /** Keys that older and newer versions of DCP read, and what becomes of them here. */
-import { isSection, valueAt, without, type KeyPath, type Section } from "./values.ts";
+import { isRecord } from "../support/is-record.ts";
+import { valueAt, without, type KeyPath, type Section } from "./values.ts";
 
 const PROTECTED_TOOLS = "tools.settings.protectedTools";
 const NUDGE_FREQUENCY = "tools.settings.nudgeFrequency";
@@ -88,7 +89,7 @@ export function sortKeys(written: Section): SortedKeys {
 }
 
 function leavesOf(value: unknown, path: KeyPath): KeyPath[] {
-  if (!isSection(value)) return [path];
+  if (!isRecord(value)) return [path];
   return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
 }
 

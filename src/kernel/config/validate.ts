@@ -2,7 +2,8 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { sortKeys, type AliasedValue } from "./dcp-versions.ts";
 import { configSchema, type ConfigValues } from "./schema.ts";
-import { isSection, merge, nest, valueAt, without, type KeyPath } from "./values.ts";
+import { isRecord } from "../support/is-record.ts";
+import { merge, nest, valueAt, without, type KeyPath } from "./values.ts";
 import { keyName, nearestName, quote } from "./wording.ts";
 
 export interface Fault {
@@ -22,7 +23,7 @@ type Checked = Pick<Validated, "faults"> & { readonly valid?: unknown };
 
 /** Checks one layer. A fault costs only the key or list item that has it. */
 export function validate(written: unknown): Validated {
-  if (!isSection(written)) {
+  if (!isRecord(written)) {
     const problem = `expected settings between { and }, found ${quote(written)}`;
     return { values: {}, faults: [{ path: [], problem }], notices: [] };
   }
@@ -105,7 +106,7 @@ function unknownKey(section: KeyPath, key: string): Fault {
 }
 
 function strategyOptionPaths(values: unknown): KeyPath[] {
-  const keysOf = (section: unknown): string[] => (isSection(section) ? Object.keys(section) : []);
+  const keysOf = (section: unknown): string[] => (isRecord(section) ? Object.keys(section) : []);
   const strategies = valueAt(values, ["strategies"]);
   return keysOf(strategies).flatMap((name) =>
     keysOf(valueAt(strategies, [name])).map((option) => ["strategies", name, option]),

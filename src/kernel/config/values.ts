@@ -1,11 +1,8 @@
 /** Operations on nested settings. None changes its input. */
+import { isRecord } from "../support/is-record.ts";
 
 export type KeyPath = readonly PropertyKey[];
 export type Section = Record<string, unknown>;
-
-export function isSection(value: unknown): value is Section {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function valueAt(value: unknown, path: KeyPath): unknown {
   return path.reduce<unknown>(
@@ -41,7 +38,7 @@ export function without(value: unknown, paths: readonly KeyPath[]): unknown {
 /** Sections merge by key, lists form a union, and anything else is overridden. */
 export function merge(lower: unknown, higher: unknown): unknown {
   if (Array.isArray(lower) && Array.isArray(higher)) return [...new Set([lower, higher].flat())];
-  if (!isSection(lower) || !isSection(higher)) return higher === undefined ? lower : higher;
+  if (!isRecord(lower) || !isRecord(higher)) return higher === undefined ? lower : higher;
   const keys = Object.keys({ ...lower, ...higher });
   return Object.fromEntries(keys.map((key) => [key, merge(valueAt(lower, [key]), valueAt(higher, [key]))]));
 }

@@ -1,12 +1,13 @@
 import { closest } from "fastest-levenshtein";
-import { isSection, type KeyPath } from "./values.ts";
+import { isRecord } from "../support/is-record.ts";
+import type { KeyPath } from "./values.ts";
 
 const MAX_QUOTED = 60;
 
 /** A user's value, short and safe to print on a terminal. */
 export function quote(value: unknown): string {
   if (Array.isArray(value)) return "a list";
-  if (isSection(value)) return "an object";
+  if (isRecord(value)) return "an object";
   if (typeof value !== "string") return String(value);
   const short = value.length > MAX_QUOTED ? `${value.slice(0, MAX_QUOTED)}…` : value;
   return JSON.stringify(short).replaceAll(

@@ -1,4 +1,5 @@
 /** The wording of every line that we add to a result. Each is sent again and again, so each is terse. */
+import { sum } from "../support/sum.ts";
 import { omittedArguments, type Change } from "./edit.ts";
 
 export interface TrailerFacts {
@@ -40,7 +41,7 @@ function describeChanges(changes: readonly Change[], failed: boolean): string[] 
   const clauses: string[] = [];
   const removal = changes.find(({ kind }) => kind === "removal");
   if (removal) {
-    const lines = removal.splices.reduce((total, { start, end }) => total + end - start, 0);
+    const lines = sum(removal.splices, ({ start, end }) => end - start);
     const what = removal.dropsAttachments ? `${count(lines)} and attachments` : count(lines);
     clauses.push(`${failed ? "failed, " : ""}${what} removed (${inline(removal.reason)})`);
   }

@@ -4,7 +4,8 @@ import { pathToFileURL } from "node:url";
 import { parseJsonc } from "../config/jsonc.ts";
 import type { LoadedConfig } from "../config/loaded-config.ts";
 import { findFile } from "../config/locations.ts";
-import { isSection, valueAt } from "../config/values.ts";
+import { isRecord } from "../support/is-record.ts";
+import { valueAt } from "../config/values.ts";
 import { quote } from "../config/wording.ts";
 import { messageOf } from "../support/errors.ts";
 import { fingerprint } from "../support/fingerprint.ts";
@@ -80,7 +81,7 @@ function dependenciesIn(file: string, folder: string): Mention[] {
   const { values } = parseJsonc(readFileSync(file, "utf8"));
   return DEPENDENCY_LISTS.flatMap((list) => {
     const dependencies = valueAt(values, [list]);
-    return Object.keys(isSection(dependencies) ? dependencies : {})
+    return Object.keys(isRecord(dependencies) ? dependencies : {})
       .filter((name) => PACKAGE_NAME.test(name))
       .map((specifier) => ({ specifier, folder, place: `${file}: ${list}` }));
   });

@@ -1,6 +1,7 @@
 import { Ajv2020, type ErrorObject } from "ajv/dist/2020.js";
 import type { Fault } from "../config/validate.ts";
-import { isSection, valueAt, type KeyPath, type Section } from "../config/values.ts";
+import { isRecord } from "../support/is-record.ts";
+import { valueAt, type KeyPath, type Section } from "../config/values.ts";
 import { keyName, nearestName, quote } from "../config/wording.ts";
 import type { JsonSchema } from "../strategy-api.ts";
 import { messageOf } from "../support/errors.ts";
@@ -61,7 +62,7 @@ function validate(schema: JsonSchema, options: Section): ErrorObject[] {
 function explain(error: ErrorObject): Fault {
   const { keyword, instancePath, params, data, parentSchema = {} } = error;
   const path = instancePath.split("/").slice(1).map(toKey);
-  const properties = isSection(parentSchema.properties) ? parentSchema.properties : {};
+  const properties = isRecord(parentSchema.properties) ? parentSchema.properties : {};
   if (keyword === "additionalProperties") {
     const key = String(params.additionalProperty);
     return unknownKey([...path, key], nearestName(key, Object.keys(properties)));

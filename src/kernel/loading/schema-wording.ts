@@ -1,4 +1,5 @@
-import { isSection, type Section } from "../config/values.ts";
+import { isRecord } from "../support/is-record.ts";
+import type { Section } from "../config/values.ts";
 import { quote } from "../config/wording.ts";
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -18,7 +19,7 @@ const WORDED_KEYWORDS = ["type", "enum", "const", "anyOf", "minimum", "maximum"]
  * nothing if those words would not explain the keyword that failed.
  */
 export function expectedBy(schema: unknown, keyword = "type"): string | undefined {
-  if (!isSection(schema) || !WORDED_KEYWORDS.includes(keyword)) return undefined;
+  if (!isRecord(schema) || !WORDED_KEYWORDS.includes(keyword)) return undefined;
   if ("const" in schema) return quote(schema.const);
   if (Array.isArray(schema.enum)) return `one of ${schema.enum.map(quote).join(", ")}`;
   const choices = Array.isArray(schema.anyOf)

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
-import { isSection, valueAt, type Section } from "../config/values.ts";
+import { isRecord } from "../support/is-record.ts";
+import { valueAt, type Section } from "../config/values.ts";
 import { keyName, quote } from "../config/wording.ts";
 import { checkOptions } from "../loading/options.ts";
 import { isStrategyName, NAME_RULE } from "../loading/strategy-name.ts";
@@ -57,7 +58,7 @@ export async function loadStrategy({ address, sections }: LoadTask): Promise<Loa
 
 /** A copy that the module cannot change afterwards. Throws for anything that is not a strategy. */
 export function checkStrategy(value: unknown): Strategy {
-  if (!isSection(value) || !("apiVersion" in value || "propose" in value)) {
+  if (!isRecord(value) || !("apiVersion" in value || "propose" in value)) {
     throw new Error(
       "its default export is no strategy. Write: export default { apiVersion, name, description, optionsSchema, propose }",
     );
