@@ -6,7 +6,7 @@ import type { Tokens } from "./schema-parts.ts";
 export interface ReadRequest {
   readonly messages: readonly Message[];
   /** Writes the kernel's edits into the host's own objects. */
-  apply(outgoing: Outgoing): void;
+  apply(outgoing: Outgoing): Promise<void>;
 }
 
 export interface Cost {

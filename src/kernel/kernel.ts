@@ -110,8 +110,8 @@ export class Kernel {
 }
 
 /** Stores nothing: a pointer whose target this list lacks is expanded for this request alone. */
-function alreadyDecided(visit: Visit): Promise<Outgoing> {
+async function alreadyDecided(visit: Visit): Promise<Outgoing> {
   const edits = pendingEdits(visit);
-  mend(visit.history, edits);
+  await mend(visit.history, edits);
   return outgoing(visit, (call) => edits.of(call));
 }

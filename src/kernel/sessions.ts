@@ -74,7 +74,7 @@ export class Sessions {
     await history.update(messages);
     if (ledger.state.lastHandle === 0 && !ledger.state.request) await this.inheritFromParent(session);
     await ledger.register(history.calls);
-    this.publishOpening(session);
+    await this.publishOpening(session);
   }
 
   /** Deletes what is stored for a session, except its totals. */
@@ -122,17 +122,18 @@ export class Sessions {
       if (shared.length === history.calls.length) break;
     }
     if (!best) return;
-    ledger.record(inherit(best.parent, best.shared, history));
+    await ledger.record(inherit(best.parent, best.shared, history));
     this.log.debug({ sessionId: id, calls: best.shared.length }, "a fork inherits its parent's decisions");
     await originals?.keep(best.shared.flatMap(([{ edit }, own]) => (edit?.changes.length ? own : [])));
   }
 
-  private publishOpening(session: Session): void {
+  private async publishOpening(session: Session): Promise<void> {
     const { name, history, ledger } = session;
     const [opening] = history.calls;
     if (!opening || this.publishedOpenings.get(session) === opening.key) return;
     this.publishedOpenings.set(session, opening.key);
-    if (!ledger.state.openings.has(opening.fingerprint)) ledger.record({ openings: [opening.fingerprint] });
+    if (!ledger.state.openings.has(opening.fingerprint))
+      await ledger.record({ openings: [opening.fingerprint] });
     try {
       this.openings.add(opening.fingerprint, { name, handle: ledger.handleOf(opening) });
     } catch (error) {

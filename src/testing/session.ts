@@ -25,7 +25,7 @@ import { InlineWorker } from "./inline-worker.ts";
 const UNSCALED = 1;
 
 class UnwrittenJournal extends Journal {
-  override append(): void {}
+  override async append(): Promise<void> {}
 }
 
 export interface Request {
@@ -93,7 +93,7 @@ export class TestSession {
   /** Nothing for a call that goes out as it is. */
   rewriteOf(call: TrackedCall): Rewrite | undefined {
     const edit = this.ledger.editOf(call);
-    return edit && render(edit, call.source.result);
+    return edit && render(edit, call);
   }
 
   changesOf(call: TrackedCall): readonly Change[] {
@@ -112,12 +112,12 @@ export class TestSession {
       shortenFresh(visit, edits, call, own);
     }
     const offers = await offersOf(visit, edits, prunes);
-    for (const { call, change, overdue } of candidatesFor(visit, edits, UNSCALED, offers, [])) {
+    for (const { call, change, overdue } of await candidatesFor(visit, edits, UNSCALED, offers, [])) {
       const edit = withChange(edits, call, change);
       if (applies(overdue) && isShorter(edits, call, edit)) edits.set(call, edit);
     }
-    mend(this.history, edits);
-    this.ledger.record({ edits: [...edits.changed].map(([call, edit]) => [call.key, edit ?? null]) });
+    await mend(this.history, edits);
+    await this.ledger.record({ edits: [...edits.changed].map(([call, edit]) => [call.key, edit ?? null]) });
   }
 
   /** Carries out `removed()` and `shortened()`, in the name of an earlier strategy. */

@@ -9,7 +9,7 @@ const REMOVAL = { omitArguments: ["content"], dropAttachments: true };
 const input = { path: "a.ts", content: "text" };
 
 /** The blocks before and after, each with its message's role. */
-function pruneOpenCode1() {
+async function pruneOpenCode1() {
   const tool = (callID: string) => v1.tool("write", { input, output: "old" }, { callID, metadata: SIGNED });
   const thought = { type: "reasoning", text: "Hm.", metadata: SIGNED };
   const messages = [
@@ -23,12 +23,12 @@ function pruneOpenCode1() {
       parts.map(({ state, callID, ...part }: any) => ({ ...part, role: info.role, id: callID, ...state })),
     );
   const before = blocks();
-  const request = readRequest1(messages);
-  request.apply(rewriteAll(request.messages, REMOVAL));
+  const request = await readRequest1(messages);
+  await request.apply(rewriteAll(request.messages, REMOVAL));
   return { before, after: blocks() };
 }
 
-function pruneOpenCode2() {
+async function pruneOpenCode2() {
   const write: [string, object, object] = ["write", input, { type: "text", value: "old" }];
   const words = [
     { type: "reasoning", text: "Hm." },
@@ -47,16 +47,16 @@ function pruneOpenCode2() {
   const blocks = () =>
     request.messages.flatMap(({ role, content }) => content.map((part: any) => ({ ...part, role })));
   const before = blocks();
-  const read = readRequest2(request, () => ({ time: 0 }));
-  read.apply(rewriteAll(read.messages, REMOVAL));
+  const read = await readRequest2(request, () => ({ time: 0 }));
+  await read.apply(rewriteAll(read.messages, REMOVAL));
   return { before, after: blocks() };
 }
 
 describe.each([
   [1, pruneOpenCode1],
   [2, pruneOpenCode2],
-])("with every result removed on OpenCode %i", (_, prune) => {
-  const { before, after } = prune();
+])("with every result removed on OpenCode %i", async (_, prune) => {
+  const { before, after } = await prune();
 
   test("each call keeps its one result in its place, so the request ends as it did", () => {
     const outline = ({ role, type, id }: any) => [role, type, id];

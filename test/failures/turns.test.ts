@@ -31,15 +31,15 @@ test("a notice that the next prompt overtakes waits for that turn's end, and doe
   expect(stored).toEqual([expect.stringContaining("There is no /dcp nonsense.")]);
 });
 
-test("instructions that OpenCode 2 loads in mid-turn start no new turn, and are sent as they are", () => {
+test("instructions that OpenCode 2 loads in mid-turn start no new turn, and are sent as they are", async () => {
   const messages = [
     request2.user("u1"),
     ...request2.step("a2", [["read", { path: "api/a.ts" }, { type: "text", value: "text" }]]),
     request2.user("s3", "Instructions from: /repo/api/AGENTS.md\nUse tabs."),
   ];
   const request = { messages };
-  const read = readRequest(request, () => ({ time: 0 }));
-  read.apply({ rewrites: new Map(), withoutReasoning: new Set() });
+  const read = await readRequest(request, () => ({ time: 0 }));
+  await read.apply({ rewrites: new Map(), withoutReasoning: new Set() });
 
   expect(read.messages.map(({ id }) => id)).toEqual(["u1", "a2"]);
   expect(request.messages).toEqual(messages);

@@ -5,18 +5,19 @@ import { rewriteAll, USAGE, v1 } from "./builders.ts";
 
 const IMAGE = { type: "file", mime: "image/png", url: "data:image/png;base64,AA" };
 const REASONING = { type: "reasoning", text: "hm" };
-const callOf = (part: object) => readRequest([v1.assistant("a1", [part])]).messages[0]!.calls[0];
+const callOf = async (part: object) =>
+  (await readRequest([v1.assistant("a1", [part])])).messages[0]!.calls[0];
 
-function rewritten(part: object, rewrite = {}) {
+async function rewritten(part: object, rewrite = {}) {
   const stored = [v1.assistant("a1", [part])];
-  const request = readRequest(stored);
-  request.apply(rewriteAll(request.messages, rewrite));
+  const request = await readRequest(stored);
+  await request.apply(rewriteAll(request.messages, rewrite));
   return stored[0].parts[1].state;
 }
 
 describe("reading", () => {
-  test("gives words, attachments, time, model and usage", () => {
-    const { messages } = readRequest([
+  test("gives words, attachments, time, model and usage", async () => {
+    const { messages } = await readRequest([
       v1.user("u1", [v1.text("Go"), IMAGE, { type: "file", mime: "text/plain" }]),
       v1.assistant("a2", [REASONING, v1.text("Yes"), { type: "hologram" }]),
     ]);
@@ -26,9 +27,9 @@ describe("reading", () => {
     ]);
   });
 
-  test("leaves out what the provider never gets", () => {
+  test("leaves out what the provider never gets", async () => {
     const aborted = { error: { name: "MessageAbortedError" } };
-    const { messages } = readRequest([
+    const { messages } = await readRequest([
       v1.user("notice1", [v1.text("Pruned", { ignored: true })]),
       v1.assistant("failed2", [v1.text("Half")], { error: { name: "APIError" } }),
       v1.assistant("thought3", [REASONING], aborted),
@@ -59,42 +60,47 @@ describe("reading", () => {
       { output: "out", attachments: [IMAGE], time: { compacted: 1 } },
       { result: "[Old tool result content cleared]", attachments: [], isFixed: true },
     ],
-  ])("takes a call in state %j as the model gets it", (state, expected) => {
-    expect(callOf(v1.tool("bash", state))).toMatchObject(expected);
+  ])("takes a call in state %j as the model gets it", async (state, expected) => {
+    expect(await callOf(v1.tool("bash", state))).toMatchObject(expected);
   });
 
-  test("cannot edit what the provider ran", () => {
-    expect(callOf(v1.tool("web", { output: "" }, { metadata: { providerExecuted: true } }))?.isFixed).toBe(
-      true,
-    );
+  test("cannot edit what the provider ran", async () => {
+    expect(
+      (await callOf(v1.tool("web", { output: "" }, { metadata: { providerExecuted: true } })))?.isFixed,
+    ).toBe(true);
   });
 });
 
 describe("writing", () => {
-  test("puts the text where OpenCode takes it from", () => {
-    expect(rewritten(v1.tool("bash", { output: "out" }))).toMatchObject({ output: "[dcp]" });
-    expect(rewritten(v1.tool("bash", { status: "error", error: "boom" }))).toMatchObject({ error: "[dcp]" });
+  test("puts the text where OpenCode takes it from", async () => {
+    expect(await rewritten(v1.tool("bash", { output: "out" }))).toMatchObject({ output: "[dcp]" });
+    expect(await rewritten(v1.tool("bash", { status: "error", error: "boom" }))).toMatchObject({
+      error: "[dcp]",
+    });
     const interrupted = {
       status: "error",
       error: "Aborted",
       metadata: { interrupted: true, output: "part" },
     };
-    expect(rewritten(v1.tool("bash", interrupted)).metadata).toEqual({ interrupted: true, output: "[dcp]" });
+    expect((await rewritten(v1.tool("bash", interrupted))).metadata).toEqual({
+      interrupted: true,
+      output: "[dcp]",
+    });
   });
 
-  test("drops attachments and arguments only when told", () => {
+  test("drops attachments and arguments only when told", async () => {
     const part = () =>
       v1.tool("write", { input: { filePath: "a", content: "x" }, output: "", attachments: [IMAGE] });
-    expect(rewritten(part())).toMatchObject({ attachments: [IMAGE], input: { content: "x" } });
-    const state = rewritten(part(), { dropAttachments: true, omitArguments: ["content"] });
+    expect(await rewritten(part())).toMatchObject({ attachments: [IMAGE], input: { content: "x" } });
+    const state = await rewritten(part(), { dropAttachments: true, omitArguments: ["content"] });
     expect([state.attachments, state.input]).toEqual([[], { filePath: "a" }]);
   });
 
-  test("tells calls with one id apart, and passes unknown parts on", () => {
+  test("tells calls with one id apart, and passes unknown parts on", async () => {
     const calls = [v1.tool("bash", { output: "first" }), v1.tool("bash", { output: "second" })];
     const stored = [v1.assistant("a1", [REASONING, calls[0], { type: "hologram" }, calls[1]])];
-    const { messages, apply } = readRequest(stored);
-    apply({ ...rewriteAll([{ calls: [messages[0]!.calls[1]] }]), withoutReasoning: new Set(messages) });
+    const { messages, apply } = await readRequest(stored);
+    await apply({ ...rewriteAll([{ calls: [messages[0]!.calls[1]] }]), withoutReasoning: new Set(messages) });
     expect(stored[0].parts.map((part: any) => part.state?.output ?? part.type)).toEqual([
       "step-start",
       "first",

@@ -7,21 +7,21 @@ import { request2, rewriteAll, TOKENS, USAGE, v2 } from "./builders.ts";
 const text = (text: string) => ({ type: "text", text });
 const FILE = { type: "file", uri: "data:image/png;base64,AA", mime: "image/png" };
 const ERROR = { type: "tool.execution", message: "boom" };
-const read = (messages: any[]) => readRequest({ messages }, () => ({ time: 0 })).messages;
+const read = async (messages: any[]) => (await readRequest({ messages }, () => ({ time: 0 }))).messages;
 
-function rewritten(result: object, rewrite = {}) {
+async function rewritten(result: object, rewrite = {}) {
   const request = { messages: request2.step("a1", [["write", { path: "a", content: "x" }, result]]) };
   const original = request.messages;
   const copy = structuredClone(original);
-  const { messages, apply } = readRequest(request, () => ({ time: 0 }));
-  apply(rewriteAll(messages, rewrite));
+  const { messages, apply } = await readRequest(request, () => ({ time: 0 }));
+  await apply(rewriteAll(messages, rewrite));
   expect(original).toEqual(copy);
   return { input: request.messages[0].content[0].input, result: request.messages[1].content[0].result };
 }
 
 describe("reading", () => {
-  test("joins calls with their results in order, even under one id", () => {
-    const [message] = read(
+  test("joins calls with their results in order, even under one id", async () => {
+    const [message] = await read(
       request2.step("a1", [
         ["read", {}, { type: "content", value: [text("image"), FILE] }],
         ["shell", {}, { type: "content", value: [text("out"), text("Exited with code 3")] }],
@@ -39,8 +39,8 @@ describe("reading", () => {
     ]);
   });
 
-  test("counts neither notices nor reminders as the user's messages, and knows a summary", () => {
-    const messages = read([
+  test("counts neither notices nor reminders as the user's messages, and knows a summary", async () => {
+    const messages = await read([
       request2.user("u1", "<conversation-checkpoint>\nSummary"),
       request2.user("notice2", ""),
       { role: "system", content: [text("New instructions")] },
@@ -53,7 +53,7 @@ describe("reading", () => {
     ]);
   });
 
-  test("gives the same from stored history as from a request", () => {
+  test("gives the same from stored history as from a request", async () => {
     const thought = { type: "reasoning", text: "hm" };
     const stored = v2.assistant("a1", [
       thought,
@@ -68,7 +68,9 @@ describe("reading", () => {
       ],
       [thought],
     );
-    expect([readStored(stored)]).toEqual(readRequest({ messages: sent }, () => timingOf(stored)).messages);
+    expect([readStored(stored)]).toEqual(
+      (await readRequest({ messages: sent }, () => timingOf(stored))).messages,
+    );
     expect(readStored(stored)).toMatchObject({ time: 1000, usage: USAGE, calls: [{}, {}] });
   });
 });
@@ -76,32 +78,34 @@ describe("reading", () => {
 describe("writing", () => {
   const withImage = { type: "content", value: [text("image"), FILE] };
 
-  test("drops attachments and arguments only when told", () => {
-    expect(rewritten(withImage)).toEqual({
+  test("drops attachments and arguments only when told", async () => {
+    expect(await rewritten(withImage)).toEqual({
       input: { path: "a", content: "x" },
       result: { type: "content", value: [text("[dcp]"), FILE] },
     });
-    expect(rewritten(withImage, { dropAttachments: true, omitArguments: ["content"] })).toEqual({
+    expect(await rewritten(withImage, { dropAttachments: true, omitArguments: ["content"] })).toEqual({
       input: { path: "a" },
       result: { type: "text", value: "[dcp]" },
     });
   });
 
-  test("keeps an error an error", () => {
-    expect(rewritten({ type: "error", value: { error: ERROR, content: [text("part")] } }).result).toEqual({
+  test("keeps an error an error", async () => {
+    expect(
+      (await rewritten({ type: "error", value: { error: ERROR, content: [text("part")] } })).result,
+    ).toEqual({
       type: "error",
       value: { error: { ...ERROR, message: "[dcp]" }, content: [] },
     });
   });
 
-  test("removes reasoning, leaves no message empty, and passes unknown parts on", () => {
+  test("removes reasoning, leaves no message empty, and passes unknown parts on", async () => {
     const thought = () => ({ type: "reasoning", text: "hm" });
     const unknown = { type: "hologram" };
     const request = {
       messages: [...request2.step("a1", [], [thought()]), ...request2.step("a2", [], [thought(), unknown])],
     };
-    const { messages, apply } = readRequest(request, () => ({ time: 0 }));
-    apply({ rewrites: new Map(), withoutReasoning: new Set(messages) });
+    const { messages, apply } = await readRequest(request, () => ({ time: 0 }));
+    await apply({ rewrites: new Map(), withoutReasoning: new Set(messages) });
     expect(request.messages).toEqual([{ id: "a2", role: "assistant", content: [unknown] }]);
   });
 });

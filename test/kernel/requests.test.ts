@@ -61,6 +61,18 @@ describe("what was sent before", () => {
     expect(results).toEqual([read("a.ts").result, read("b.ts").result, `${read("c.ts").result}\n[dcp #3]`]);
   });
 
+  test("is billed less by what the first request after our install removes", async () => {
+    const chat = new Chat().add("user", { texts: ["Start."] });
+    chat.add("assistant", { calls: [run("one", { remove: true }, text("one", 2000))] });
+    const usage = { input: 50_000, cacheRead: 0, cacheWrite: 0, output: 10 };
+    chat.add("assistant", { texts: ["Done."], usage }).app.pause();
+    expect((await chat.say()).results[0]).toSatisfy(isRemoved);
+
+    const { actual, baseline, savedBy } = (await chat.app.kernel.reports.stats(chat.id)).session;
+    expect(baseline.tokens).toBeCloseTo(usage.input, -3);
+    expect(actual.tokens).toBeCloseTo(usage.input - savedBy.removeMarked!, -3);
+  });
+
   test("is the same when the host retries a request", async () => {
     const chat = await startChat();
     await chat.step(read("a.ts"));

@@ -1,5 +1,5 @@
 /** Between OpenCode 1's messages and the neutral model. It follows what OpenCode sends to a provider. */
-import type { Call, Message, Rewrite } from "../../kernel/index.ts";
+import { timeSlice, type Call, type Message, type Outgoing, type Rewrite } from "../../kernel/index.ts";
 import type { OpenCodeCall } from "../facts/describe.ts";
 import { textOf } from "../json.ts";
 import { keptArguments, type ReadRequest, toUsage } from "../neutral.ts";
@@ -10,26 +10,28 @@ const INTERRUPTED = "[Tool execution was interrupted]";
 /** OpenCode has already put these into text parts. */
 const INLINED_FILES = ["text/plain", "application/x-directory"];
 
-export function readRequest(stored: readonly StoredMessage[]): ReadRequest {
-  const sent = stored.flatMap((source) => {
-    const message = readMessage(source);
-    return message ? [{ source, message }] : [];
-  });
+export async function readRequest(stored: readonly StoredMessage[]): Promise<ReadRequest> {
+  const read = await timeSlice.map(stored, readMessage);
   return {
-    messages: sent.map(({ message }) => message),
-    apply({ rewrites, withoutReasoning }) {
-      for (const { source, message } of sent) {
-        if (withoutReasoning.has(message))
-          source.parts = source.parts.filter(({ type }) => type !== "reasoning");
-        if (!message.calls.some((call) => rewrites.has(call))) continue;
-        source.parts.filter(isToolPart).forEach((part, position) => {
-          const call = message.calls[position];
-          const rewrite = call && rewrites.get(call);
-          if (rewrite) applyRewrite(part, call, rewrite);
-        });
-      }
-    },
+    messages: read.filter((message) => message !== undefined),
+    apply: (outgoing) =>
+      timeSlice.each(read, (message, index) => message && editMessage(stored[index]!, message, outgoing)),
   };
+}
+
+function editMessage(
+  source: StoredMessage,
+  message: Message,
+  { rewrites, withoutReasoning }: Outgoing,
+): void {
+  if (withoutReasoning.has(message)) source.parts = source.parts.filter(({ type }) => type !== "reasoning");
+  let position = 0;
+  for (const part of source.parts) {
+    if (!isToolPart(part)) continue;
+    const call = message.calls[position++];
+    const rewrite = call && rewrites.get(call);
+    if (rewrite) applyRewrite(part, call, rewrite);
+  }
 }
 
 /** Undefined for a message of which the provider gets nothing, such as one of our notices. */

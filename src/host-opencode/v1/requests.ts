@@ -29,7 +29,7 @@ export class Requests {
     if (sessionId === undefined) return;
     const { runtime } = this;
     const isCompaction = this.#compacting.delete(sessionId);
-    const request = readRequest(stored);
+    const request = await readRequest(stored);
     const prompt = newestPrompt(stored);
     const conversation = await runtime.line.toConversation(sessionId, prompt, request.messages);
     if (isCompaction) return request.apply(await runtime.repeatDecisions(conversation));
@@ -41,7 +41,7 @@ export class Requests {
       prompt.tools = { ...prompt.tools, ...Object.fromEntries(tools.map((name) => [name, false])) };
     }
     this.#hasTools.set(sessionId, !(await runtime.line.hides(tools, sessionId, prompt)));
-    request.apply(await runtime.prune(conversation));
+    await request.apply(await runtime.prune(conversation));
   }
 
   async editSystem(sessionId: string, system: string[]): Promise<void> {

@@ -1,8 +1,8 @@
 /** Stored messages in the form that OpenCode 2 gives them in a request, so that one reader serves both. */
 import type { Message, ModelName } from "../../kernel/index.ts";
 import { toUsage } from "../neutral.ts";
-import type { RequestMessage, RequestPart, ToolResult } from "./api.ts";
-import { CHECKPOINT_TAG, readRequest, type Timing } from "./messages.ts";
+import type { RequestPart, ToolResult } from "./api.ts";
+import { CHECKPOINT_TAG, readMessage, type Timing } from "./messages.ts";
 import type { ModelRef, StoredAssistant, StoredMessage } from "./stored.ts";
 
 type StoredPart = StoredAssistant["content"][number];
@@ -15,8 +15,8 @@ type StoredFile = NonNullable<Extract<StoredMessage, { type: "user" }>["files"]>
 export function readStored(stored: StoredMessage): Message | undefined {
   const role = stored.type === "assistant" ? "assistant" : "user";
   const content = contentOf(stored);
-  const messages: RequestMessage[] = content.length > 0 ? [{ id: stored.id, role, content }] : [];
-  return readRequest({ messages }, () => timingOf(stored)).messages[0];
+  if (content.length === 0) return undefined;
+  return readMessage([{ id: stored.id, role, content }], 0, () => timingOf(stored))?.message;
 }
 
 export function timingOf(stored: StoredMessage): Timing {

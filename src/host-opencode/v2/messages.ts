@@ -1,5 +1,5 @@
 /** Between the messages of an OpenCode 2 request and the neutral model. */
-import type { Call, Message, Outgoing } from "../../kernel/index.ts";
+import { timeSlice, type Call, type Message, type Outgoing } from "../../kernel/index.ts";
 import { isRecord } from "../json.ts";
 import { keptArguments, type ReadRequest } from "../neutral.ts";
 import type { CallPart, RequestMessage, RequestPart, ResultPart } from "./api.ts";
@@ -23,18 +23,20 @@ interface ReadMessage {
 }
 
 /** `apply` assigns a new list to `request.messages`, and changes none of the host's own objects. */
-export function readRequest(
+export async function readRequest(
   request: { messages: RequestMessage[] },
   timingOf: (messageId: string) => Timing,
-): ReadRequest {
+): Promise<ReadRequest> {
   const sources = request.messages;
-  const read = sources.flatMap(
-    (source, index) => readMessage(source, resultsFrom(sources, index), timingOf) ?? [],
-  );
+  const read: ReadMessage[] = [];
+  await timeSlice.each(sources, (_, index) => {
+    const each = readMessage(sources, index, timingOf);
+    if (each) read.push(each);
+  });
   return {
     messages: read.map(({ message }) => message),
-    apply(outgoing) {
-      request.messages = rewriteMessages(sources, read, outgoing);
+    async apply(outgoing) {
+      request.messages = await rewriteMessages(sources, read, outgoing);
     },
   };
 }
@@ -49,27 +51,33 @@ function isInstructions({ role, content: [part] }: RequestMessage): boolean {
   return role === "user" && part?.type === "text" && part.text.startsWith("Instructions from: ");
 }
 
-/** Call ids can repeat, even in one message, so each id has a queue of the results up to the next answer. */
-function resultsFrom(sources: readonly RequestMessage[], index: number): Map<string, ResultPart[]> {
-  const results = new Map<string, ResultPart[]>();
-  if (sources[index]?.role !== "assistant") return results;
+/** The results in an answer and in the messages up to the next one. */
+function resultsFrom(sources: readonly RequestMessage[], index: number): ResultPart[] {
+  const results: ResultPart[] = [];
   let at = index;
   do {
-    for (const part of sources[at]?.content ?? []) {
-      if (part.type === "tool-result") results.set(part.id, [...(results.get(part.id) ?? []), part]);
-    }
+    for (const part of sources[at]!.content) if (part.type === "tool-result") results.push(part);
   } while (++at < sources.length && sources[at]?.role !== "assistant");
   return results;
 }
 
-function readMessage(
-  source: RequestMessage,
-  results: ReadonlyMap<string, ResultPart[]>,
+/** Call ids can repeat, even in one message, so each call takes the first result with its id that is left. */
+function takeResult(results: ResultPart[], { id }: CallPart): ResultPart | undefined {
+  const at = results.findIndex((result) => result.id === id);
+  return at < 0 ? undefined : results.splice(at, 1)[0];
+}
+
+/** Undefined for a message that is neither the user's nor an answer. */
+export function readMessage(
+  sources: readonly RequestMessage[],
+  index: number,
   timingOf: (messageId: string) => Timing,
 ): ReadMessage | undefined {
+  const source = sources[index]!;
   const { id, role } = source;
   if (id === undefined || (role !== "user" && role !== "assistant") || isNotice(source)) return undefined;
   if (isInstructions(source)) return undefined;
+  const results = role === "assistant" ? resultsFrom(sources, index) : [];
   const texts: string[] = [];
   const reasoning: string[] = [];
   const exchanges: Exchange[] = [];
@@ -78,7 +86,7 @@ function readMessage(
     if (part.type === "text" && part.text) texts.push(part.text);
     else if (part.type === "reasoning") reasoning.push(part.text);
     else if (part.type === "media") attachments++;
-    else if (part.type === "tool-call") exchanges.push(readExchange(part, results.get(part.id)?.shift()));
+    else if (part.type === "tool-call") exchanges.push(readExchange(part, takeResult(results, part)));
   }
   const calls = exchanges.map(({ call }) => call);
   const isSummary = role === "user" && texts[0]?.startsWith(CHECKPOINT_TAG);
@@ -106,13 +114,13 @@ function readExchange(callPart: CallPart, resultPart: ResultPart | undefined): E
   return { call, callPart, resultPart };
 }
 
-function rewriteMessages(
+async function rewriteMessages(
   sources: readonly RequestMessage[],
   read: readonly ReadMessage[],
   { rewrites, withoutReasoning }: Outgoing,
-): RequestMessage[] {
+): Promise<RequestMessage[]> {
   const replacements = new Map<RequestPart, RequestPart[]>();
-  for (const { source, message, exchanges } of read) {
+  await timeSlice.each(read, ({ source, message, exchanges }) => {
     if (withoutReasoning.has(message)) {
       for (const part of source.content) if (part.type === "reasoning") replacements.set(part, []);
     }
@@ -125,10 +133,12 @@ function rewriteMessages(
       if (rewrite.omitArguments.length === 0) continue;
       replacements.set(callPart, [{ ...callPart, input: keptArguments(call.input, rewrite) }]);
     }
-  }
-  return sources.flatMap((source) => {
-    if (!source.content.some((part) => replacements.has(part))) return source;
-    const content = source.content.flatMap((part) => replacements.get(part) ?? part);
-    return content.length > 0 ? { ...source, content } : [];
   });
+  const rewritten: RequestMessage[] = [];
+  await timeSlice.each(sources, (source) => {
+    if (!source.content.some((part) => replacements.has(part))) return void rewritten.push(source);
+    const content = source.content.flatMap((part) => replacements.get(part) ?? part);
+    if (content.length > 0) rewritten.push({ ...source, content });
+  });
+  return rewritten;
 }

@@ -1,4 +1,3 @@
-import { timeSlice } from "../../kernel/index.ts";
 import type { Runtime } from "../runtime.ts";
 import type { HostRequest, RequestKind } from "./api.ts";
 import { toModelName } from "./history.ts";
@@ -24,10 +23,9 @@ export async function editRequest(
   ]);
   offerTools(runtime, request, session.isSubAgent);
 
-  await timeSlice.giveWay();
-  const read = readRequest(request, timingOf);
+  const read = await readRequest(request, timingOf);
   const conversation = { ...session, messages: read.messages, lacksRecall: !("recall" in request.tools) };
-  read.apply(
+  await read.apply(
     await (kind === "context" ? runtime.prune(conversation) : runtime.repeatDecisions(conversation)),
   );
 }

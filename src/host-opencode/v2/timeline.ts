@@ -45,13 +45,13 @@ export class Timeline {
     const undated = messages.filter(({ id }) => id !== undefined && !byMessage.has(id));
     // A prompt that we see for the first time was typed just now. Only an answer is worth asking about.
     const needsHistory = undated.some(({ role }) => role === "assistant");
+    await timeSlice.giveWay();
     const history = needsHistory
       ? await this.#attempts.run(sessionId, () => this.loadHistory(sessionId))
       : [];
     if (history) {
-      await timeSlice.giveWay();
-      for (const { id = "" } of undated) byMessage.set(id, now);
-      for (const stored of history) byMessage.set(stored.id, timingOf(stored));
+      await timeSlice.each(undated, ({ id = "" }) => byMessage.set(id, now));
+      await timeSlice.each(history, (stored) => byMessage.set(stored.id, timingOf(stored)));
     }
     return (id) => byMessage.get(id) ?? now;
   }

@@ -61,11 +61,15 @@ export function omittedArguments(changes: readonly Change[] = []): string[] {
   return changes.flatMap((change) => change.omitted ?? []);
 }
 
+export function resultTokensAfter(edit: Edit | undefined, resultTokens: number): number {
+  return resultTokens - sum(edit?.changes ?? [], ({ kind, saved }) => (kind === "omission" ? 0 : saved));
+}
+
 export function shownAfter(edit: Edit | undefined, resultTokens: number): Shown {
   const changes = edit?.changes ?? [];
   return {
     state: stateOf(changes),
-    tokens: resultTokens - sum(changes, ({ kind, saved }) => (kind === "omission" ? 0 : saved)),
+    tokens: resultTokensAfter(edit, resultTokens),
     hidden: hiddenLines(changes),
     pointsTo: [...new Set(changes.flatMap(({ pointer }) => pointer?.call ?? []))],
     omittedArguments: omittedArguments(changes),

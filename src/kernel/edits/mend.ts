@@ -1,4 +1,5 @@
 import type { History } from "../history/history.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { hiddenLines, omittedArguments, type Change, type Pointer } from "./edit.ts";
 import { overlap } from "./line-ranges.ts";
 import type { PendingEdits } from "./pending-edits.ts";
@@ -18,12 +19,12 @@ export function isShown(pointer: Pointer, history: History, edits: PendingEdits)
  * Undoes every change that has lost its footing: a pointer whose target is gone, whoever removed it,
  * and a prune that rested on a message that the user has undone.
  */
-export function mend(history: History, edits: PendingEdits): void {
+export async function mend(history: History, edits: PendingEdits): Promise<void> {
   const stands = ({ pointer, basis }: Change): boolean =>
     (!pointer || isShown(pointer, history, edits)) && (!basis || history.message(basis) !== undefined);
 
-  for (const call of history.calls) {
+  await timeSlice.each(history.calls, (call) => {
     const changes = edits.changesOf(call);
     if (!changes.every(stands)) edits.set(call, edits.draft(call, changes.filter(stands)));
-  }
+  });
 }

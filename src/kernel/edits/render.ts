@@ -1,4 +1,5 @@
 import type { Rewrite } from "../conversation.ts";
+import type { TrackedCall } from "../history/tracked.ts";
 import { omittedArguments, type Edit, type Splice } from "./edit.ts";
 import { textIn } from "./line-ranges.ts";
 
@@ -15,21 +16,19 @@ export function applySplices(lines: readonly string[], splices: readonly Splice[
   return pieces.join("\n");
 }
 
-// An edit fits one content only, so the edit alone is the key.
-const rendered = new WeakMap<Edit, Rewrite>();
+/** What goes out for the call with this edit. */
+export function render(edit: Edit, call: TrackedCall): Rewrite {
+  if (call.rendered?.edit !== edit) call.rendered = { edit, rewrite: toRewrite(edit, call.source.result) };
+  return call.rendered.rewrite;
+}
 
-export function render(edit: Edit, original: string): Rewrite {
-  let rewrite = rendered.get(edit);
-  if (!rewrite) {
-    const splices = edit.changes.flatMap((change) => change.splices);
-    const body = splices.length > 0 ? applySplices(original.split("\n"), splices) : original;
-    const separator = body === "" || body.endsWith("\n") ? "" : "\n";
-    rewrite = {
-      result: `${body}${separator}${edit.nudge ? `${edit.nudge}\n` : ""}${edit.trailer}`,
-      dropAttachments: edit.changes.some((change) => change.dropsAttachments),
-      omitArguments: omittedArguments(edit.changes),
-    };
-    rendered.set(edit, rewrite);
-  }
-  return rewrite;
+function toRewrite(edit: Edit, original: string): Rewrite {
+  const splices = edit.changes.flatMap((change) => change.splices);
+  const body = splices.length > 0 ? applySplices(original.split("\n"), splices) : original;
+  const separator = body === "" || body.endsWith("\n") ? "" : "\n";
+  return {
+    result: `${body}${separator}${edit.nudge ? `${edit.nudge}\n` : ""}${edit.trailer}`,
+    dropAttachments: edit.changes.some((change) => change.dropsAttachments),
+    omitArguments: omittedArguments(edit.changes),
+  };
 }

@@ -100,6 +100,7 @@ export class History {
         lineCount: countLines(call.result),
         isOversize: characters > MAX_CALL_CHARACTERS || message.characters > room,
         stored: undefined,
+        rendered: undefined,
         resultTokens: estimateTokens(call.result) + call.attachments.length * ATTACHMENT_TOKENS,
         inputTokens: estimateTokens(input),
       });

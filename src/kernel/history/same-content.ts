@@ -25,11 +25,9 @@ function sameCall(a: Call, b: Call): boolean {
 
 /** Most arguments are scalars, for which a deep comparison is many times slower. */
 function sameInput(a: Call["input"], b: Call["input"]): boolean {
-  const names = Object.keys(a);
-  return (
-    names.length === Object.keys(b).length &&
-    names.every((name) => a[name] === b[name] || isDeepStrictEqual(a[name], b[name]))
-  );
+  for (const name in a) if (a[name] !== b[name] && !isDeepStrictEqual(a[name], b[name])) return false;
+  for (const name in b) if (!Object.hasOwn(a, name)) return false;
+  return true;
 }
 
 function sameLists<Item>(
@@ -37,5 +35,7 @@ function sameLists<Item>(
   b: readonly Item[],
   same: (a: Item, b: Item) => boolean,
 ): boolean {
-  return a.length === b.length && a.every((item, index) => same(item, b[index]!));
+  if (a.length !== b.length) return false;
+  for (let index = 0; index < a.length; index++) if (!same(a[index]!, b[index]!)) return false;
+  return true;
 }

@@ -1,4 +1,5 @@
-import type { Call, Message } from "../conversation.ts";
+import type { Call, Message, Rewrite } from "../conversation.ts";
+import type { Edit } from "../edits/edit.ts";
 import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Facts } from "../strategy-api.ts";
 
@@ -29,6 +30,8 @@ export interface TrackedCall {
   readonly isOversize: boolean;
   /** The ledger's record of it. Every walk over the history needs that, and a lookup is slow. */
   stored: StoredCall | undefined;
+  /** The edit that was last rendered. A weak map in its place would lengthen each of the host's collections. */
+  rendered: { readonly edit: Edit; readonly rewrite: Rewrite } | undefined;
   resultTokens: number;
   inputTokens: number;
 }

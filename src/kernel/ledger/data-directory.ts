@@ -23,9 +23,9 @@ export function makeFolderFor(file: string): void {
 /** Waiting for the disk would slow every request, to guard against a power cut that costs one cache miss. */
 const ATOMIC_WRITE = { mode: OWNER_ONLY, fsync: false };
 
-export function writePrivateFile(file: string, text: string): void {
+export function writePrivateFile(file: string, content: string | Buffer): void {
   makeFolderFor(file);
-  writeFileAtomic.sync(file, text, ATOMIC_WRITE);
+  writeFileAtomic.sync(file, content, ATOMIC_WRITE);
 }
 
 export async function writePrivateFileLater(file: string, text: string): Promise<void> {

@@ -56,22 +56,33 @@ export class Journal {
     return unfinished === "" ? { entries } : { entries, flaw: "torn" };
   }
 
-  /** Synchronous, so that no deadline can pass between storing an edit and sending it. */
-  append(entry: Entry): void {
+  async append(entry: Entry): Promise<void> {
     if (this.size === 0) return this.replace([entry]);
-    const line = encode(entry);
+    const line = await encode(entry);
     appendFileSync(this.file, line, { mode: OWNER_ONLY });
-    this.size += Buffer.byteLength(line);
+    this.size += line.length;
   }
 
-  replace(entries: readonly Entry[]): void {
-    const text = `${HEADER}\n${entries.map(encode).join("")}`;
-    writePrivateFile(this.file, text);
-    this.size = Buffer.byteLength(text);
+  async replace(entries: readonly Entry[]): Promise<void> {
+    const lines: Buffer[] = [Buffer.from(`${HEADER}\n`)];
+    for (const entry of entries) lines.push(await encode(entry));
+    const bytes = Buffer.concat(lines);
+    writePrivateFile(this.file, bytes);
+    this.size = bytes.length;
   }
 }
 
-function encode(entry: Entry): string {
-  const json = JSON.stringify(entry);
-  return `${fingerprint(json)} ${json}\n`;
+async function encode(entry: Entry): Promise<Buffer> {
+  const json = await toJson(entry);
+  const checksum = fingerprint(json);
+  await timeSlice.giveWay();
+  return Buffer.from(`${checksum} ${json}\n`);
+}
+
+/** What `JSON.stringify` gives, a few edits at a time: a first prune can hold thousands. */
+async function toJson({ edits = [], ...rest }: Entry): Promise<string> {
+  const others = JSON.stringify(rest);
+  if (edits.length === 0) return others;
+  const list = await timeSlice.map(edits, (edit) => JSON.stringify(edit));
+  return `{"edits":[${list.join()}]${others === "{}" ? "" : ","}${others.slice(1)}`;
 }

@@ -37,11 +37,11 @@ export class Ledger {
   }
 
   /** Applies the entry only if it could be stored, and says whether it was. */
-  commit(entry: Entry): boolean {
+  async commit(entry: Entry): Promise<boolean> {
     if (this.isLocked) return false;
     try {
-      if (this.isAhead) this.journal.replace([this.state.toEntry(), entry]);
-      else this.journal.append(entry);
+      if (this.isAhead) await this.journal.replace([this.state.toEntry(), entry]);
+      else await this.journal.append(entry);
     } catch (error) {
       // Part of the line may have been written.
       this.isAhead = true;
@@ -49,13 +49,14 @@ export class Ledger {
       return false;
     }
     this.isAhead = false;
+    await timeSlice.giveWay();
     this.state.apply(entry);
     return true;
   }
 
   /** For what is true whether or not it can be stored, such as that a result was sent. */
-  record(entry: Entry): void {
-    if (this.commit(entry)) return;
+  async record(entry: Entry): Promise<void> {
+    if (await this.commit(entry)) return;
     this.state.apply(entry);
     this.isAhead = true;
   }
@@ -66,7 +67,7 @@ export class Ledger {
       const unknown = chunk.filter((call) => !this.link(call));
       if (unknown.length > 0) {
         let { lastHandle } = this.state;
-        this.record({
+        await this.record({
           calls: unknown.map(({ key, stored, fingerprint }) => [
             key,
             stored?.handle ?? ++lastHandle,

@@ -2,11 +2,14 @@ import { randomUUID } from "node:crypto";
 import { shownAfter, type Edit } from "../edits/edit.ts";
 import type { TrackedCall, TrackedMessage } from "../history/tracked.ts";
 import type { Shown } from "../strategy-api.ts";
+import { inChunks } from "../support/chunks.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import type { Affinity, Pool } from "./pool.ts";
 import type { MessageTokens, MirroredMessage, ProposeTask, Tasks } from "./protocol.ts";
 
 /** Copying this much to a worker holds the event loop for about a millisecond. */
 const CHARACTERS_PER_TASK = 200_000;
+const LOOKS_PER_TASK = 300;
 /** A strategy's timeout is granted once more for this much text that it has not seen before. */
 const CHARACTERS_PER_TIMEOUT = 1_000_000;
 
@@ -15,13 +18,18 @@ export interface Question extends Pick<ProposeTask, "strategies" | "moment" | "f
   readonly editOf: (call: TrackedCall) => Edit | undefined;
 }
 
+/** A message that the worker holds, and the edit that it knows for each of its calls. */
+interface Copy {
+  readonly message: TrackedMessage;
+  readonly edits: (Edit | undefined)[];
+}
+
 /** Keeps a worker's copy of one session's history current, by sending only what changed. */
 export class MirrorLink {
   private readonly id = randomUUID();
   private readonly affinity: Affinity = {};
   private revision = 0;
-  private mirrored: TrackedMessage[] = [];
-  private mirroredEdits = new WeakMap<TrackedCall, Edit | undefined>();
+  private mirrored: Copy[] = [];
   private unseenCharacters = 0;
 
   constructor(private readonly pool: Pool) {}
@@ -29,7 +37,7 @@ export class MirrorLink {
   /** Sends the messages that the worker lacks, and fills in their token counts. */
   async update(messages: readonly TrackedMessage[]): Promise<void> {
     let keep = 0;
-    while (keep < messages.length && this.mirrored[keep] === messages[keep]) keep++;
+    while (keep < messages.length && this.mirrored[keep]?.message === messages[keep]) keep++;
     while (keep < messages.length || keep < this.mirrored.length) {
       const batch = nextBatch(messages, keep);
       const { id, revision, affinity } = this;
@@ -44,10 +52,13 @@ export class MirrorLink {
   /** Runs strategies on the history of the last `update`. After `"lost"` or a rejection, update again. */
   async propose({ editOf, timeoutMs, ...question }: Question): Promise<Tasks["propose"]["output"]> {
     const { id, revision, affinity } = this;
-    const task = { id, revision, shown: this.changedLooks(editOf), ...question };
+    const chunks = inChunks(await this.changedLooks(editOf), LOOKS_PER_TASK);
+    const task = { id, revision, shown: chunks.pop() ?? [], ...question };
     const allowance = timeoutMs * (1 + Math.floor(this.unseenCharacters / CHARACTERS_PER_TIMEOUT));
     this.unseenCharacters = 0;
     try {
+      for (const shown of chunks)
+        await this.pool.run("propose", { ...task, shown, strategies: [] }, { affinity });
       const outcomes = await this.pool.run("propose", task, { affinity, timeoutMs: allowance });
       if (outcomes === "lost") this.startOver();
       return outcomes;
@@ -57,16 +68,17 @@ export class MirrorLink {
     }
   }
 
-  private changedLooks(editOf: Question["editOf"]): [string, Shown][] {
+  private async changedLooks(editOf: Question["editOf"]): Promise<[string, Shown][]> {
     const looks: [string, Shown][] = [];
-    for (const message of this.mirrored) {
-      for (const call of message.calls) {
+    await timeSlice.each(this.mirrored, ({ message: { calls }, edits }) => {
+      for (let position = 0; position < calls.length; position++) {
+        const call = calls[position]!;
         const edit = editOf(call);
-        if (edit === this.mirroredEdits.get(call)) continue;
-        this.mirroredEdits.set(call, edit);
+        if (edit === edits[position]) continue;
+        edits[position] = edit;
         looks.push([call.key, shownAfter(edit, call.resultTokens)]);
       }
-    }
+    });
     return looks;
   }
 
@@ -78,9 +90,8 @@ export class MirrorLink {
     this.revision++;
     this.mirrored.length = keep;
     for (const [index, message] of batch.entries()) {
-      this.mirrored.push(message);
+      this.mirrored.push({ message, edits: [] });
       this.unseenCharacters += message.characters;
-      for (const call of message.calls) this.mirroredEdits.delete(call);
       fillInTokens(message, counts[index]!);
     }
   }

@@ -38,15 +38,18 @@ export function createProtection(
   const touchesProtectedFile = ({ paths, reads, command }: Facts): boolean =>
     paths.some((path) => isProtectedFile(path)) ||
     (command !== undefined && reads.some(({ path }) => isProtectedFile(path, { isGlob: true })));
-  const namesProtectedFile = new WeakMap<TrackedCall, boolean>();
+  const verdicts = new WeakMap<TrackedCall, boolean>();
+  const namesProtectedFile = (call: TrackedCall): boolean => {
+    if (config.protectedFilePatterns.length === 0) return false;
+    if (!verdicts.has(call)) verdicts.set(call, touchesProtectedFile(call.facts));
+    return verdicts.get(call)!;
+  };
 
   return (call, attempt) => {
     const { tool, isFixed } = call.source;
     const { action, by } = attempt;
-    if (!namesProtectedFile.has(call)) namesProtectedFile.set(call, touchesProtectedFile(call.facts));
-
     if (attempt.isPinned) return "pinned";
-    if (namesProtectedFile.get(call)) return "protected file";
+    if (namesProtectedFile(call)) return "protected file";
     if (isListed(tool) || (by && isListedFor.get(by)?.(tool))) return "protected tool";
     if (action === "stay") return undefined;
     if (isBuiltIn(tool) && !isSpentChange(call, attempt)) return "protected tool";

@@ -28,10 +28,10 @@ export interface ContextReport {
   readonly cache: CacheReading;
 }
 
-export function contextReport(visit: Visit, preview: Preview): ContextReport {
+export async function contextReport(visit: Visit, preview: Preview): Promise<ContextReport> {
   const { history, ledger, prompt } = visit;
   const { outlook, scale } = preview;
-  const { plan } = preview.withOrders(ledger.state.orders);
+  const { plan } = await preview.withOrders(ledger.state.orders);
   const reply = latestCountedReply(visit);
   const usage = reply?.source.usage;
   const total = usage ? inputOf(usage) + usage.output : Math.round(outlook.tokens);

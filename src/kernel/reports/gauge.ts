@@ -37,12 +37,13 @@ export function gaugeAfter(visit: Visit, { account, cache }: PreparedRequest): G
 }
 
 /** For a session between requests. */
-export function gaugeBefore(visit: Visit, { outlook, withOrders }: Preview): Gauge {
+export async function gaugeBefore(visit: Visit, { outlook, withOrders }: Preview): Promise<Gauge> {
+  const { waiting } = await withOrders(visit.ledger.state.orders);
   return {
     ...standing(visit),
     tokens: outlook.tokens,
     cache: cacheReading(visit, outlook),
-    waitingTokens: sum(withOrders(visit.ledger.state.orders).waiting, ({ tokens }) => tokens),
+    waitingTokens: sum(waiting, ({ tokens }) => tokens),
   };
 }
 

@@ -19,9 +19,9 @@ export interface ListReport {
   readonly pinned: readonly number[];
 }
 
-export function listReport(visit: Visit, { withOrders, scale }: Preview): ListReport {
+export async function listReport(visit: Visit, { withOrders, scale }: Preview): Promise<ListReport> {
   const { history, ledger } = visit;
-  const { waiting, plan } = withOrders(ledger.state.orders);
+  const { waiting, plan } = await withOrders(ledger.state.orders);
   const applied = (call: TrackedCall): PrunedCall => {
     const edit = ledger.editOf(call)!;
     const { by, reason } = edit.changes.reduce((a, b) => (b.saved > a.saved ? b : a));

@@ -1,8 +1,8 @@
 import type { PendingEdits } from "../edits/pending-edits.ts";
-import type { TrackedCall, TrackedMessage } from "../history/tracked.ts";
+import type { TrackedCall } from "../history/tracked.ts";
 import { billOf, NO_BILL, type Account } from "../planning/accounts.ts";
 import { cachedTokens } from "../planning/cost.ts";
-import { sum } from "../support/sum.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { droppedReasoningTokens, originalTokens } from "./sizes.ts";
 import type { Survey } from "./survey.ts";
 import type { Visit } from "./visit.ts";
@@ -14,41 +14,56 @@ function isOurs({ source }: TrackedCall): boolean {
 }
 
 /** Bills the request as surveyed, and the one that the host would have sent without us. */
-export function accountFor(visit: Visit, edits: PendingEdits, { outlook, scale }: Survey): Account {
-  const { history, prompt } = visit;
+export async function accountFor(
+  visit: Visit,
+  edits: PendingEdits,
+  { outlook, scale }: Survey,
+): Promise<Account> {
   const { cache } = outlook;
-  const withoutUs = (message: TrackedMessage): number =>
-    scale *
-    (originalTokens(message) -
-      sum(message.calls, (call) => (isOurs(call) ? call.inputTokens + call.resultTokens : 0)));
-  const fixed = outlook.fixedTokens - prompt.tokens;
-  const sent = sum(history.messages.slice(0, cache.sentSegments), withoutUs);
-  const unsent = sum(history.messages.slice(cache.sentSegments), withoutUs);
-
   const actual = billOf(outlook, outlook.tokens, cachedTokens(outlook));
+  const fixed = outlook.fixedTokens - visit.prompt.tokens;
+  const { sent, unsent } = await tokensWithoutUs(visit, cache.sentSegments, scale);
   // The host would have compacted by now, and nobody knows what it would send instead.
   const { compactsAt, inputLimit } = outlook.model;
   if (fixed + sent + unsent > (compactsAt ?? inputLimit ?? Infinity))
     return { actual, baseline: actual, savedBy: {} };
 
-  const lastCalls = history.messages.at(-1)?.calls ?? [];
+  const lastCalls = visit.history.messages.at(-1)?.calls ?? [];
   const isExtraRequest = lastCalls.length > 0 && lastCalls.every(isOurs);
-
-  const savedBy = new Map<string, number>();
-  const credit = (by: string, tokens: number): void => {
-    if (tokens > 0) savedBy.set(by, (savedBy.get(by) ?? 0) + Math.round(tokens * scale));
-  };
-  for (const call of history.calls) for (const { by, saved } of edits.changesOf(call)) credit(by, saved);
-  credit(
-    "invalidated reasoning",
-    sum(history.messages, (message) => droppedReasoningTokens(visit, message)),
-  );
-
   return {
     actual,
     baseline: isExtraRequest
       ? NO_BILL
       : billOf(outlook, fixed + sent + unsent, (cache.holdsFixed ? fixed : 0) + sent),
-    savedBy: Object.fromEntries(savedBy),
+    savedBy: await creditsFor(visit, edits, scale),
   };
+}
+
+async function tokensWithoutUs(
+  { history }: Visit,
+  sentMessages: number,
+  scale: number,
+): Promise<{ sent: number; unsent: number }> {
+  const sizes = { sent: 0, unsent: 0 };
+  await timeSlice.each(history.messages, (message, index) => {
+    let tokens = originalTokens(message);
+    for (const call of message.calls) if (isOurs(call)) tokens -= call.inputTokens + call.resultTokens;
+    if (index < sentMessages) sizes.sent += scale * tokens;
+    else sizes.unsent += scale * tokens;
+  });
+  return sizes;
+}
+
+async function creditsFor(visit: Visit, edits: PendingEdits, scale: number): Promise<Account["savedBy"]> {
+  const savedBy = new Map<string, number>();
+  const credit = (by: string, tokens: number): void => {
+    if (tokens > 0) savedBy.set(by, (savedBy.get(by) ?? 0) + Math.round(tokens * scale));
+  };
+  let reasoning = 0;
+  await timeSlice.each(visit.history.messages, (message) => {
+    for (const call of message.calls) for (const { by, saved } of edits.changesOf(call)) credit(by, saved);
+    reasoning += droppedReasoningTokens(visit, message);
+  });
+  credit("invalidated reasoning", reasoning);
+  return Object.fromEntries(savedBy);
 }

@@ -1,18 +1,19 @@
 import type { Config } from "../config/schema.ts";
-import type { Model } from "../conversation.ts";
+import type { Model, ModelName } from "../conversation.ts";
 import type { TrackedMessage } from "../history/tracked.ts";
-import { cacheRulesFor, modelName } from "../planning/cache-rules.ts";
+import { cacheRulesFor } from "../planning/cache-rules.ts";
 import type { Visit } from "./visit.ts";
 
 // Asked for every message of every request, while a session meets only a few models.
-const verdicts = new WeakMap<Config, Map<string, boolean>>();
+const verdicts = new WeakMap<Config, (ModelName & { readonly binds: boolean })[]>();
 
 function bindsReasoning(model: Model, config: Config): boolean {
-  if (!verdicts.has(config)) verdicts.set(config, new Map());
-  const byModel = verdicts.get(config)!;
-  const name = modelName(model);
-  if (!byModel.has(name)) byModel.set(name, cacheRulesFor(model, config).reasoning === "bound");
-  return byModel.get(name)!;
+  const { providerId, modelId } = model;
+  const known = verdicts.get(config) ?? [];
+  for (const each of known) if (each.modelId === modelId && each.providerId === providerId) return each.binds;
+  const binds = cacheRulesFor(model, config).reasoning === "bound";
+  verdicts.set(config, [...known, { providerId, modelId, binds }]);
+  return binds;
 }
 
 /**

@@ -3,6 +3,7 @@ import type { PendingEdits } from "../edits/pending-edits.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import type { Entry } from "../ledger/entry.ts";
 import { messageFingerprint } from "../ledger/inheritance.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { hasBoundReasoning } from "./bound-reasoning.ts";
 import type { Visit } from "./visit.ts";
 
@@ -21,17 +22,15 @@ export function reachOf({ ledger }: Visit, edits: PendingEdits): { changedAt: nu
 }
 
 /** Pending edits as a ledger entry, which also drops the bound reasoning from message `invalidFrom` on. */
-export function toEntry(
+export async function toEntry(
   visit: Visit,
   edits: PendingEdits,
   invalidFrom: number,
-): Required<Pick<Entry, "edits" | "withoutReasoning">> {
-  const { history } = visit;
-  return {
-    edits: [...edits.changed].map(([call, edit]) => [call.key, edit ?? null]),
-    withoutReasoning: history.messages
-      .slice(invalidFrom)
-      .filter((message) => hasBoundReasoning(visit, message))
-      .map((message) => [message.source.id, messageFingerprint(message)]),
-  };
+): Promise<Required<Pick<Entry, "edits" | "withoutReasoning">>> {
+  const withoutReasoning: [string, string][] = [];
+  await timeSlice.each(visit.history.messages.slice(invalidFrom), (message) => {
+    if (hasBoundReasoning(visit, message))
+      withoutReasoning.push([message.source.id, messageFingerprint(message)]);
+  });
+  return { edits: [...edits.changed].map(([call, edit]) => [call.key, edit ?? null]), withoutReasoning };
 }

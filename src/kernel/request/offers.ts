@@ -38,10 +38,7 @@ export async function offersOf(
   proposals: readonly Measured<Remove | OmitArguments>[],
 ): Promise<Offers> {
   const offers = new Map<string, Offer>();
-  for (const measured of proposals) {
-    consider(offers, edits, proposalWish(visit, measured));
-    if (timeSlice.isOver) await timeSlice.giveWay();
-  }
+  await timeSlice.each(proposals, (measured) => consider(offers, edits, proposalWish(visit, measured)));
   return offers;
 }
 
@@ -88,7 +85,7 @@ export function isShorter(edits: PendingEdits, call: TrackedCall, edit: Edit): b
   const { result, input, attachments } = call.source;
   const length = (version: Edit | undefined): number => {
     if (!version) return result.length + sum(attachments, (data) => data.length);
-    const rewrite = render(version, result);
+    const rewrite = render(version, call);
     const omitted = sum(rewrite.omitArguments, (name) => JSON.stringify(input[name])?.length ?? 0);
     return (
       rewrite.result.length - omitted + sum(rewrite.dropAttachments ? [] : attachments, (data) => data.length)
@@ -96,7 +93,7 @@ export function isShorter(edits: PendingEdits, call: TrackedCall, edit: Edit): b
   };
   // Pointers stand for the text that they would expand to.
   const replaced = holdsPointers(edits, call) ? undefined : edits.of(call);
-  return length(edit) < length(replaced) || (attachments.length > 0 && stateOf(edit.changes) === "removed");
+  return length(replaced) > length(edit) || (attachments.length > 0 && stateOf(edit.changes) === "removed");
 }
 
 function isDone(edits: PendingEdits, { call, change }: Wish): boolean {

@@ -13,14 +13,13 @@ export async function outgoing(
 ): Promise<Outgoing> {
   const rewrites = new Map<Call, Rewrite>();
   const withoutReasoning = new Set<Message>();
-  for (const { source, calls } of history.messages) {
+  await timeSlice.each(history.messages, ({ source, calls }) => {
     if (source.reasoning.length > 0 && ledger.state.withoutReasoning.has(source.id))
       withoutReasoning.add(source);
     for (const call of calls) {
       const edit = editOf(call);
-      if (edit) rewrites.set(call.source, render(edit, call.source.result));
+      if (edit) rewrites.set(call.source, render(edit, call));
     }
-    if (timeSlice.isOver) await timeSlice.giveWay();
-  }
+  });
   return { rewrites, withoutReasoning };
 }

@@ -21,6 +21,7 @@ import { outgoing } from "./outgoing.ts";
 import { recordRequest } from "./record-request.ts";
 import { repair } from "./repair.ts";
 import { review, type Review } from "./review.ts";
+import { resurvey, survey, type Survey } from "./survey.ts";
 import { callWithHandle, type Visit } from "./visit.ts";
 
 export interface PreparedRequest extends Outgoing {
@@ -31,7 +32,7 @@ export interface PreparedRequest extends Outgoing {
 }
 
 interface Decision {
-  readonly changedAt: number | undefined;
+  readonly sized: Survey;
   readonly nudged: boolean;
   readonly pruned: readonly PrunedCall[];
   readonly shortened: readonly PrunedCall[];
@@ -49,17 +50,13 @@ export class Pruner {
   async prepare(visit: Visit): Promise<PreparedRequest> {
     const { ledger, history } = visit;
     history.releaseAbsent();
-    const repairedAt = repair(visit);
-    await timeSlice.giveWay();
-    const unchanged: Decision = { changedAt: repairedAt, nudged: false, pruned: [], shortened: [] };
+    const repairedAt = await repair(visit);
     const decision = await this.decide(visit, repairedAt).catch((error: unknown) =>
       this.report(visit, error),
     );
-
-    await timeSlice.giveWay();
-    const { changedAt, nudged, pruned, shortened } = decision ?? unchanged;
+    const { sized, nudged, pruned, shortened } = decision ?? (await noDecision(visit, repairedAt));
     const sent = await recordRequest(visit, {
-      changedAt,
+      sized,
       nudged,
       pruned: pruned.length,
       shortened: shortened.length,
@@ -81,10 +78,9 @@ export class Pruner {
 
     await timeSlice.giveWay();
     const fresh = [...edits.changed.keys()];
-    const nudged = plan.batch.length === 0 && reviewed.errors.length === 0 && nudge(visit, reviewed);
+    const nudged = plan.batch.length === 0 && reviewed.errors.length === 0 && (await nudge(visit, reviewed));
     const pruned = await applyBatch(visit, reviewed);
-    await timeSlice.giveWay();
-    if (pruned.length > 0) mend(history, edits);
+    if (pruned.length > 0) await mend(history, edits);
     const shortened = fresh.filter((call) => stateOf(edits.changesOf(call)) === "shortened");
 
     await timeSlice.giveWay();
@@ -94,13 +90,14 @@ export class Pruner {
     const { changedAt, invalidFrom } = reachOf(visit, edits);
     if (!(await store(visit, edits, invalidFrom, orders))) return undefined;
 
-    const outcome = { pruned, shortened: shortened.map((call) => describeShortening(visit, reviewed, call)) };
-    this.announce(sessionId, plan.reason, outcome);
     keepBacklog(
       visit,
       waiting.filter((candidate) => !batch.has(candidate)),
     );
-    return { ...outcome, nudged, changedAt: Math.min(changedAt, repairedAt ?? Infinity) };
+    const sized = await resurvey(visit, reviewed, edits, changedAt);
+    const outcome = { pruned, shortened: shortened.map((call) => describeShortening(visit, reviewed, call)) };
+    this.announce(sessionId, plan.reason, outcome);
+    return { ...outcome, nudged, sized };
   }
 
   private announce(sessionId: string, why: string, outcome: Pick<Decision, "pruned" | "shortened">): void {
@@ -124,6 +121,10 @@ export class Pruner {
   }
 }
 
+async function noDecision(visit: Visit, repairedAt: number | undefined): Promise<Decision> {
+  return { sized: await survey(visit, repairedAt), nudged: false, pruned: [], shortened: [] };
+}
+
 async function applyBatch({ ledger }: Visit, { edits, plan }: Review): Promise<PrunedCall[]> {
   const applied: Waiting[] = [];
   for (const candidate of plan.batch) {
@@ -135,7 +136,7 @@ async function applyBatch({ ledger }: Visit, { edits, plan }: Review): Promise<P
     if (timeSlice.isOver) await timeSlice.giveWay();
   }
   const notes = new Map(ledger.state.orders.map(({ handle, summary }) => [handle, summary]));
-  return applied.map(({ call, change: { by, reason }, tokens }) => ({
+  return timeSlice.map(applied, ({ call, change: { by, reason }, tokens }) => ({
     handle: ledger.handleOf(call),
     label: call.facts.label,
     tokens: Math.round(tokens),
@@ -157,11 +158,7 @@ async function store(
   const isFirstCut = (call: TrackedCall): boolean =>
     edits.changesOf(call).length > 0 && !ledger.editOf(call)?.changes.length;
   if (originals && !(await originals.keep([...edits.changed.keys()].filter(isFirstCut)))) return false;
-  const entry = { ...toEntry(visit, edits, invalidFrom), orders };
-  await timeSlice.giveWay();
-  if (!ledger.commit(entry)) return false;
-  await timeSlice.giveWay();
-  return true;
+  return ledger.commit({ ...(await toEntry(visit, edits, invalidFrom)), orders });
 }
 
 function describeShortening({ ledger }: Visit, { edits, scale }: Review, call: TrackedCall): PrunedCall {

@@ -2,18 +2,18 @@ import { addTotals, type Account } from "../planning/accounts.ts";
 import { modelName } from "../planning/cache-rules.ts";
 import { inputOf } from "../planning/calibration.ts";
 import type { CacheState } from "../planning/outlook.ts";
-import { timeSlice } from "../support/time-slice.ts";
+import { sum } from "../support/sum.ts";
 import { accountFor } from "./account.ts";
 import { previousRequest } from "./previous-request.ts";
-import { survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 import { freshCalls, pendingEdits, type Visit } from "./visit.ts";
 
 /** Providers cache no prefix that is shorter than some minimum, and this is the largest one. */
 const MIN_CACHEABLE_TOKENS = 4096;
 
 export interface Outcome {
-  /** The first message whose sent form changed. */
-  readonly changedAt: number | undefined;
+  /** Of the request as it goes out. */
+  readonly sized: Survey;
   readonly nudged: boolean;
   readonly pruned: number;
   readonly shortened: number;
@@ -26,14 +26,12 @@ export async function recordRequest(
 ): Promise<{ account: Account; cache: CacheState }> {
   const { history, ledger, conversation, prompt, now } = visit;
   const { request, lastHandle, totals } = ledger.state;
-  const edits = pendingEdits(visit);
+  const { sized } = outcome;
   const previous = previousRequest(visit);
-  const sized = survey(visit, edits, previous, outcome.changedAt);
-  await timeSlice.giveWay();
-  const account = accountFor(visit, edits, sized);
+  const account = await accountFor(visit, pendingEdits(visit), sized);
   const usage = previous?.isOnRecord ? previous.reply?.source.usage : undefined;
 
-  ledger.record({
+  await ledger.record({
     request: {
       time: now,
       model: modelName(conversation.model),
@@ -42,7 +40,7 @@ export async function recordRequest(
       prompt: prompt.fingerprint,
       sentThrough: lastHandle,
       nudgedAt: outcome.nudged ? lastHandle : (request?.nudgedAt ?? 0),
-      countedTokens: history.messages.every(({ isCounted }) => isCounted) ? sized.countedTokens : undefined,
+      countedTokens: sized.isCounted ? sum(sized.counted, Number) : undefined,
       expectedHit: account.actual.cached >= MIN_CACHEABLE_TOKENS && outcome.pruned === 0,
       calibration: sized.calibration,
     },

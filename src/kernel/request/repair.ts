@@ -1,5 +1,6 @@
 import { mend } from "../edits/mend.ts";
 import type { TrackedCall } from "../history/tracked.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { openReasoningEnd } from "./bound-reasoning.ts";
 import { reachOf, toEntry } from "./consequences.ts";
 import { previousRequest } from "./previous-request.ts";
@@ -9,7 +10,7 @@ import { isComingBack, pendingEdits, type Visit } from "./visit.ts";
  * Undoes the edits that can no longer stand. This needs no worker and no disk, so it happens whatever
  * else fails. Returns the first message whose sent form changes, if any does.
  */
-export function repair(visit: Visit): number | undefined {
+export async function repair(visit: Visit): Promise<number | undefined> {
   const { history, ledger } = visit;
   const edits = pendingEdits(visit);
   const restorableFrom = openReasoningEnd(visit);
@@ -20,20 +21,20 @@ export function repair(visit: Visit): number | undefined {
     );
     return targets.has(key);
   };
-  for (const call of history.calls) {
+  await timeSlice.each(history.calls, (call) => {
     const edit = call.stored?.edit;
-    if (!edit) continue;
+    if (!edit) return;
     const isOutdated = edit.fingerprint !== call.fingerprint;
     const isWanted = call.message.index >= restorableFrom && isComingBack(visit, call);
     if (isOutdated) edits.set(call, undefined);
     // A pointer names its target by the handle, which therefore stays.
     else if (isWanted) edits.set(call, isPointedTo(call) ? edits.draft(call, []) : undefined);
-  }
-  mend(history, edits);
+  });
+  await mend(history, edits);
 
   const { changedAt, invalidFrom } = reachOf(visit, edits);
-  const entry = toEntry(visit, edits, invalidatedByOthers(visit, restorableFrom > 0) ?? invalidFrom);
-  if (entry.edits.length > 0 || entry.withoutReasoning.length > 0) ledger.record(entry);
+  const entry = await toEntry(visit, edits, invalidatedByOthers(visit, restorableFrom > 0) ?? invalidFrom);
+  if (entry.edits.length > 0 || entry.withoutReasoning.length > 0) await ledger.record(entry);
 
   const firstDropped = entry.withoutReasoning[0] && history.message(entry.withoutReasoning[0][0])?.index;
   const first = Math.min(changedAt, firstDropped ?? Infinity);

@@ -6,11 +6,11 @@ import { plan, type Plan } from "../planning/planner.ts";
 import { excessTokens } from "../planning/pressure.ts";
 import { timeSlice } from "../support/time-slice.ts";
 import { candidatesFor, type Waiting } from "./candidates.ts";
+import { reachOf } from "./consequences.ts";
 import { offersOf } from "./offers.ts";
-import { previousRequest } from "./previous-request.ts";
 import { screen, type Screened } from "./screen.ts";
 import { shortenFresh } from "./shorten.ts";
-import { survey, type Survey } from "./survey.ts";
+import { resurvey, survey, type Survey } from "./survey.ts";
 import { freshCalls, pendingEdits, runsStrategies, type Visit } from "./visit.ts";
 
 /** What the next request would do. Nothing in it is stored yet. */
@@ -22,7 +22,7 @@ export interface Review extends Survey {
   readonly waiting: readonly Waiting[];
   readonly plan: Plan<Waiting>;
   /** The same with other orders than the ledger's. */
-  readonly withOrders: (orders: readonly Order[]) => Pick<Review, "waiting" | "plan">;
+  readonly withOrders: (orders: readonly Order[]) => Promise<Pick<Review, "waiting" | "plan">>;
 }
 
 /**
@@ -37,10 +37,8 @@ export async function review(visit: Visit, log: Logger, changedAt?: number): Pro
 
   const { errors } = installed;
   const edits = pendingEdits(visit);
-  const previous = previousRequest(visit);
   const fresh = errors.length === 0 ? freshCalls(visit) : [];
-  let sized = survey(visit, edits, previous, changedAt);
-  await timeSlice.giveWay();
+  let sized = await survey(visit, changedAt);
 
   let screened: Screened = { shortenings: [], prunes: [] };
   if (errors.length === 0 && history.calls.length > 0 && runsStrategies(visit)) {
@@ -64,13 +62,14 @@ export async function review(visit: Visit, log: Logger, changedAt?: number): Pro
     const own = screened.shortenings.filter(({ proposal }) => proposal.call === call.key);
     shortenFresh(visit, edits, call, own);
   }
-  if (screened.shortenings.length > 0) sized = survey(visit, edits, previous, changedAt);
+  if (screened.shortenings.length > 0)
+    sized = await resurvey(visit, sized, edits, reachOf(visit, edits).changedAt);
 
   const offers = await offersOf(visit, edits, screened.prunes);
-  await timeSlice.giveWay();
-  const withOrders: Review["withOrders"] = (orders) => {
-    const waiting = errors.length === 0 ? candidatesFor(visit, edits, sized.scale, offers, orders) : [];
+  const withOrders: Review["withOrders"] = async (orders) => {
+    const waiting = errors.length === 0 ? await candidatesFor(visit, edits, sized.scale, offers, orders) : [];
+    await timeSlice.giveWay();
     return { waiting, plan: plan(sized.outlook, waiting) };
   };
-  return { ...sized, edits, errors, withOrders, ...withOrders(ledger.state.orders) };
+  return { ...sized, edits, errors, withOrders, ...(await withOrders(ledger.state.orders)) };
 }

@@ -23,7 +23,7 @@ export function shortenFresh(
   const changes = proposals.length > 0 ? merge(visit, edits, call, proposals) : [];
   if (changes.length > 0) {
     const edit = edits.draft(call, changes);
-    const { result, dropAttachments } = render(edit, call.source.result);
+    const { result, dropAttachments } = render(edit, call);
     const isSmaller =
       tokensSavedBy(edit) > 0 && (dropAttachments || result.length < call.source.result.length);
     if (isSmaller) return edits.set(call, edit);

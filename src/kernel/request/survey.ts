@@ -13,10 +13,11 @@ import {
 import type { Outlook, Segment } from "../planning/outlook.ts";
 import { limitFor } from "../planning/pressure.ts";
 import { sum } from "../support/sum.ts";
+import { timeSlice } from "../support/time-slice.ts";
 import { hasBoundReasoning } from "./bound-reasoning.ts";
-import type { PreviousRequest } from "./previous-request.ts";
+import { previousRequest, type PreviousRequest } from "./previous-request.ts";
 import { shownTokens } from "./sizes.ts";
-import type { Visit } from "./visit.ts";
+import { pendingEdits, type Visit } from "./visit.ts";
 
 /** Providers cache in blocks, so even a full hit can fall this far short of the previous request. */
 const CACHE_GRANULARITY = 1024;
@@ -27,36 +28,30 @@ export interface Survey {
   readonly calibration: Calibration;
   /** The provider's tokens per token of ours. */
   readonly scale: number;
-  readonly countedTokens: number;
+  /** Each message's size by our own count. */
+  readonly counted: readonly number[];
+  /** False while some of those are estimates. */
+  readonly isCounted: boolean;
 }
 
-/** Sizes up the request with these edits. `changedAt` is the first message whose sent form has changed. */
-export function survey(
-  visit: Visit,
-  edits: PendingEdits,
-  previous: PreviousRequest | undefined,
-  changedAt: number | undefined,
-): Survey {
+/** Sizes up the request as the ledger has it. `changedAt` is the first message whose sent form has changed. */
+export async function survey(visit: Visit, changedAt?: number): Promise<Survey> {
   const { history, ledger, conversation, settings, prompt, now } = visit;
   const { model } = conversation;
-  const counted = history.messages.map((message) => shownTokens(visit, message, edits));
-  const countedTokens = sum(counted, Number);
+  const edits = pendingEdits(visit);
+  const previous = previousRequest(visit);
+  let isCounted = true;
+  const counted = await timeSlice.map(history.messages, (message) => {
+    isCounted &&= message.isCounted;
+    return shownTokens(visit, message, edits);
+  });
   const calibration = calibrate(visit, previous, counted);
   const scale = scaleOf(calibration);
+  const segments = await timeSlice.map(history.messages, (message, index) =>
+    toSegment(visit, message, counted[index]! * scale),
+  );
   const fixedTokens = Math.max(prompt.tokens, fixedTokensOf(calibration));
-  const tokens = fixedTokens + countedTokens * scale;
   const rules = cacheRulesFor(model, settings.config);
-
-  const toSegment = (message: TrackedMessage): Segment => {
-    const { role, time, texts, reasoning, attachments, calls } = message.source;
-    return {
-      role,
-      time,
-      tokens: counted[message.index]! * scale,
-      positions: texts.length + reasoning.length + attachments + (calls.length > 0 ? 2 : 0),
-      hasBoundReasoning: hasBoundReasoning(visit, message),
-    };
-  };
   const outlook: Outlook = {
     now,
     model,
@@ -75,12 +70,57 @@ export function survey(
       },
     }),
     fixedTokens,
-    segments: history.messages.map(toSegment),
-    tokens,
-    limit: limitFor(model, settings.config, tokens),
+    segments,
+    ...sizeOf(visit, fixedTokens, counted, scale),
     totals: ledger.state.totals,
   };
-  return { outlook, calibration, scale, countedTokens };
+  return { outlook, calibration, scale, counted, isCounted };
+}
+
+/**
+ * The same request with these edits, of which the first is in message `from`. The calibration stays, since
+ * the provider's report was on the history without them.
+ */
+export async function resurvey(
+  visit: Visit,
+  before: Survey,
+  edits: PendingEdits,
+  from: number,
+): Promise<Survey> {
+  const { outlook, calibration, scale, isCounted } = before;
+  const changed = visit.history.messages.slice(from);
+  if (changed.length === 0) return before;
+  const counted = [...before.counted];
+  const segments = [...outlook.segments];
+  await timeSlice.each(changed, (message) => {
+    const tokens = shownTokens(visit, message, edits);
+    counted[message.index] = tokens;
+    segments[message.index] = toSegment(visit, message, tokens * scale);
+  });
+  const cache = { ...outlook.cache, changedAt: Math.min(from, outlook.cache.changedAt ?? Infinity) };
+  const size = sizeOf(visit, outlook.fixedTokens, counted, scale);
+  return { outlook: { ...outlook, cache, segments, ...size }, calibration, scale, counted, isCounted };
+}
+
+function toSegment(visit: Visit, message: TrackedMessage, tokens: number): Segment {
+  const { role, time, texts, reasoning, attachments, calls } = message.source;
+  return {
+    role,
+    time,
+    tokens,
+    positions: texts.length + reasoning.length + attachments + (calls.length > 0 ? 2 : 0),
+    hasBoundReasoning: hasBoundReasoning(visit, message),
+  };
+}
+
+function sizeOf(
+  { conversation, settings }: Visit,
+  fixedTokens: number,
+  counted: readonly number[],
+  scale: number,
+): Pick<Outlook, "tokens" | "limit"> {
+  const tokens = fixedTokens + sum(counted, Number) * scale;
+  return { tokens, limit: limitFor(conversation.model, settings.config, tokens) };
 }
 
 /** The latest reply whose request read less from the cache than the request before it had sent. */

@@ -38,9 +38,10 @@ export class Access {
   }
 }
 
-/** Throws if the entry could not be stored, and so did not happen. */
-export function store({ ledger }: Visit, entry: Entry): void {
-  if (!ledger.commit(entry)) throw new Error("Nothing was changed: this session's ledger cannot be written.");
+/** Rejects if the entry could not be stored, and so did not happen. */
+export async function store({ ledger }: Visit, entry: Entry): Promise<void> {
+  if (!(await ledger.commit(entry)))
+    throw new Error("Nothing was changed: this session's ledger cannot be written.");
 }
 
 /** Without it, the reasoning of a finished turn would count as an open turn's, and hold every edit back. */

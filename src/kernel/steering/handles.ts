@@ -1,4 +1,4 @@
-import { shownAfter } from "../edits/edit.ts";
+import { resultTokensAfter } from "../edits/edit.ts";
 import type { TrackedCall } from "../history/tracked.ts";
 import { callWithHandle, type Visit } from "../request/visit.ts";
 
@@ -56,5 +56,5 @@ export function nameResult({ ledger }: Visit, call: TrackedCall, tokens: number)
 /** The size of a result as it is sent, by our own count. */
 export function sentTokens({ ledger }: Visit, call: TrackedCall): number {
   const edit = ledger.editOf(call);
-  return edit?.changes.length ? shownAfter(edit, call.resultTokens).tokens : call.resultTokens;
+  return resultTokensAfter(edit, call.resultTokens);
 }

@@ -61,10 +61,10 @@ export class OrderForm {
     this.skip(calls.map((call) => ({ id: this.visit.ledger.handleOf(call), reason })));
   }
 
-  /** Stores the orders that save something. Throws if they cannot be stored. */
-  place(): Receipt {
+  /** Stores the orders that save something. Rejects if they cannot be stored. */
+  async place(): Promise<Receipt> {
     const { visit, preview } = this;
-    const { waiting, plan } = preview.withOrders(this.ordersWith(this.wanted));
+    const { waiting, plan } = await preview.withOrders(this.ordersWith(this.wanted));
     const batch = new Set(plan.batch);
     const accepted = this.worthPlacing(waiting);
     // What the receipt promises for the next request must not depend on the planner's next opinion.
@@ -74,7 +74,7 @@ export class OrderForm {
         return [candidate.call, { ...terms, isUrgent: candidate.isUrgent || batch.has(candidate) }];
       }),
     );
-    if (placed.size > 0) store(visit, { orders: this.ordersWith(placed) });
+    if (placed.size > 0) await store(visit, { orders: this.ordersWith(placed) });
     this.refusePointless([...this.wanted.keys()].filter((call) => !placed.has(call)));
 
     const name = ({ call, tokens }: Waiting): NamedResult => nameResult(visit, call, tokens);

@@ -22,7 +22,7 @@ export interface Unpinning {
 }
 
 /** A pinned call is protected, so the next request undoes its edit. `all` is what is pruned or ordered. */
-export function pin(visit: Visit, ids: readonly string[] | "all"): Pinning {
+export async function pin(visit: Visit, ids: readonly string[] | "all"): Promise<Pinning> {
   const { history, ledger } = visit;
   const { pins, orders, request } = ledger.state;
   const isPruned = (call: TrackedCall): boolean => Boolean(ledger.editOf(call)?.changes.length);
@@ -33,7 +33,7 @@ export function pin(visit: Visit, ids: readonly string[] | "all"): Pinning {
 
   const pinned = new Set([...pins, ...calls.map((call) => ledger.handleOf(call))]);
   if (calls.length > 0)
-    store(visit, { pins: [...pinned], orders: orders.filter(({ handle }) => !pinned.has(handle)) });
+    await store(visit, { pins: [...pinned], orders: orders.filter(({ handle }) => !pinned.has(handle)) });
 
   const scale = scaleOf(request?.calibration ?? UNCALIBRATED);
   const pruned = calls.filter(isPruned);
@@ -46,7 +46,7 @@ export function pin(visit: Visit, ids: readonly string[] | "all"): Pinning {
   };
 }
 
-export function unpin(visit: Visit, ids: readonly string[] | "all"): Unpinning {
+export async function unpin(visit: Visit, ids: readonly string[] | "all"): Promise<Unpinning> {
   const { ledger } = visit;
   const pins = new Set(ledger.state.pins);
   const { calls, skipped } = selectCalls(visit, ids === "all" ? [] : ids);
@@ -55,6 +55,6 @@ export function unpin(visit: Visit, ids: readonly string[] | "all"): Unpinning {
     if (pins.delete(handle)) unpinned.push(handle);
     else skipped.push({ id: handle, reason: "not pinned" });
   }
-  if (unpinned.length > 0) store(visit, { pins: [...pins] });
+  if (unpinned.length > 0) await store(visit, { pins: [...pins] });
   return { unpinned, skipped };
 }

@@ -3,7 +3,6 @@ import { plan } from "../planning/planner.ts";
 import { backlogOf, keepBacklog } from "../request/backlog.ts";
 import { candidatesFor, type Waiting } from "../request/candidates.ts";
 import { NO_OFFERS } from "../request/offers.ts";
-import { previousRequest } from "../request/previous-request.ts";
 import { review, type Review } from "../request/review.ts";
 import { survey } from "../request/survey.ts";
 import { pendingEdits, protectionOf, runsStrategies, type Visit } from "../request/visit.ts";
@@ -20,11 +19,12 @@ export async function preview(visit: Visit, log: Logger): Promise<Preview> {
 
   const { errors } = installed;
   const edits = pendingEdits(visit);
-  const sized = survey(visit, edits, previousRequest(visit), undefined);
+  const sized = await survey(visit);
   const proposed = runsStrategies(visit) ? backlogOf(visit)!.filter((each) => stillStands(visit, each)) : [];
 
-  const withOrders: Review["withOrders"] = (orders) => {
-    const ordered = errors.length === 0 ? candidatesFor(visit, edits, sized.scale, NO_OFFERS, orders) : [];
+  const withOrders: Review["withOrders"] = async (orders) => {
+    const ordered =
+      errors.length === 0 ? await candidatesFor(visit, edits, sized.scale, NO_OFFERS, orders) : [];
     const taken = new Set(ordered.map(({ call }) => call));
     const others = proposed.filter(({ call, change }) => change.kind !== "removal" || !taken.has(call));
     const waiting = [...others, ...ordered].sort((a, b) => a.segment - b.segment);

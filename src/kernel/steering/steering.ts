@@ -71,8 +71,8 @@ export class Steering {
     conversation: Conversation,
     manual?: boolean,
   ): Promise<{ isManual: boolean; runsStrategies: boolean }> {
-    return this.access.enter(conversation, (visit) => {
-      store(visit, { manual: manual ?? !isManual(visit) });
+    return this.access.enter(conversation, async (visit) => {
+      await store(visit, { manual: manual ?? !isManual(visit) });
       return { isManual: isManual(visit), runsStrategies: runsStrategies(visit) };
     });
   }

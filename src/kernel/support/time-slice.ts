@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 
 const SLICE_MS = 0.5;
+const STEPS_PER_LOOK = 16;
 
 /** Shares the host thread with its owner. There is one for the process, as there is one event loop. */
 export const timeSlice = {
@@ -16,5 +17,22 @@ export const timeSlice = {
     if (!this.isOver) return;
     await setImmediate();
     this.start = performance.now();
+  },
+
+  /** A loop over a whole history. Reading the clock costs as much as a light step, so it does so rarely. */
+  async each<Item>(items: readonly Item[], step: (item: Item, index: number) => void): Promise<void> {
+    for (let index = 0; index < items.length; index++) {
+      if (index % STEPS_PER_LOOK === 0 && this.isOver) await this.giveWay();
+      step(items[index]!, index);
+    }
+  },
+
+  async map<Item, Result>(
+    items: readonly Item[],
+    convert: (item: Item, index: number) => Result,
+  ): Promise<Result[]> {
+    const results: Result[] = [];
+    await this.each(items, (item, index) => results.push(convert(item, index)));
+    return results;
   },
 };
