@@ -6,7 +6,7 @@ export const MAX_HISTORY_CHARACTERS = 128_000_000;
 
 const MAX_OPEN_CHARACTERS = 32_000_000;
 
-/** Bounds the sessions that stay in memory, on the host thread and in each worker alike. */
+/** Bounds the sessions that stay in memory on the host thread. A worker holds no more of them. */
 export const OPEN_SESSIONS = {
   max: 40,
   maxSize: MAX_OPEN_CHARACTERS,

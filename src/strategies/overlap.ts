@@ -1,6 +1,6 @@
-import type { Gap, LineRange, Place, Strategy, ToolCall } from "../kernel/strategy-api.ts";
+import type { Gap, LineRange, Place, Strategy, ToolCall, WrittenText } from "../kernel/strategy-api.ts";
 import { diagnosticsOf } from "./support/diagnostics.ts";
-import { bareLinesOf } from "./support/file-text.ts";
+import { bareLinesOf, type BareLines } from "./support/file-text.ts";
 import { memoize } from "./support/memoize.ts";
 import { mayPoint } from "./support/pointers.ts";
 import { outside, type Run, runFinder, SHORTEST_RUN, toSource } from "./support/runs.ts";
@@ -9,10 +9,10 @@ interface Options {
   readonly minLines: number;
 }
 
-/** A run that the model can read in an earlier call: in its result, or else in `argument`. */
+/** A run that the model can read in an earlier call: in its result, or else in what it has `written`. */
 interface Match extends Run {
   readonly target: ToolCall;
-  readonly argument?: string;
+  readonly written?: WrittenText;
 }
 
 /** Less text than this, white space aside, is not worth the marker and the look back. */
@@ -58,7 +58,7 @@ export default {
 
 const resultSource = memoize((call: ToolCall) => toSource(bareLinesOf(call).texts));
 const writtenSources = memoize(({ facts }: ToolCall) =>
-  facts.written.map(({ argument, text }) => ({ argument, source: toSource(text.split("\n")) })),
+  facts.written.map((written) => ({ written, source: toSource(written.text.split("\n")) })),
 );
 
 /** Newest target first, since it will stay the longest. */
@@ -67,7 +67,7 @@ function findMatches(
   earlier: readonly ToolCall[],
   hiddenIn: (call: ToolCall) => readonly LineRange[],
 ): Match[] {
-  const runsIn = runFinder(bareLinesOf(call).texts);
+  const runsIn = runFinder(resultSource(call));
   const matches: Match[] = [];
   for (const target of earlier.toReversed()) {
     const { state, omittedArguments } = target.shown;
@@ -77,9 +77,10 @@ function findMatches(
         matches.push(...outside({ ...run, target }, holes));
       }
     }
-    for (const { argument, source } of target.facts.failed ? [] : writtenSources(target)) {
-      if (omittedArguments.includes(argument)) continue;
-      for (const run of runsIn(source)) matches.push({ ...run, target, argument });
+    if (target.facts.failed || target.facts.written.length === 0) continue;
+    for (const { written, source } of writtenSources(target)) {
+      if (omittedArguments.includes(written.argument)) continue;
+      for (const run of runsIn(source)) matches.push({ ...run, target, written });
     }
   }
   return matches;
@@ -90,9 +91,13 @@ function chooseGaps(call: ToolCall, matches: readonly Match[], minLines: number)
   const isLong = (range: LineRange): boolean => lengthOf(range) >= minLines;
   const taken = call.facts.failed ? [...diagnosticsOf(call)] : [];
   const gaps: Gap[] = [];
+  const linesOf = memoize(bareLinesOf);
   for (const match of matches.filter(isLong).sort((a, b) => lengthOf(b) - lengthOf(a))) {
     for (const part of outside(match, taken).filter(isLong)) {
-      const gap = toGap(call, part);
+      const { target, written } = part;
+      const theirs = written ? { texts: written.text.split("\n"), numbers: [] } : linesOf(target);
+      if (!holds(part, linesOf(call), theirs)) continue;
+      const gap = toGap(part, linesOf(call), theirs);
       const characters = call.lines.slice(gap.start, gap.end).join("").replace(/\s/g, "").length;
       if (characters < MIN_CHARACTERS) continue;
       gaps.push(gap);
@@ -102,18 +107,21 @@ function chooseGaps(call: ToolCall, matches: readonly Match[], minLines: number)
   return gaps.sort((a, b) => a.start - b.start);
 }
 
-function toGap(call: ToolCall, match: Match): Gap {
-  const { target, argument, shift } = match;
-  const { texts, numbers } = bareLinesOf(call);
-  const targetNumbers = argument === undefined ? bareLinesOf(target).numbers : [];
-  const there = numberedSpan(targetNumbers, shifted(match, shift));
+function holds({ start, end, shift }: Run, own: BareLines, theirs: BareLines): boolean {
+  return own.texts.slice(start, end).every((text, line) => text === theirs.texts[start + line + shift]);
+}
+
+function toGap(match: Match, { texts, numbers }: BareLines, theirs: BareLines): Gap {
+  const { target, written, shift } = match;
+  const there = numberedSpan(theirs.numbers, shifted(match, shift));
   // Line numbers say exactly which lines are meant. Without them, the line above the gap has to.
   const range = there ? { start: match.start, end: match.end } : afterLandmark(texts, match);
   const here = numberedSpan(numbers, range);
   const subject = here ?? `${lengthOf(range)} lines`;
   const note = there && there !== here ? `${subject}, same as ${there}` : `${subject} shown already`;
-  const sameAs: Place =
-    argument === undefined ? { call: target.id, ...shifted(range, shift) } : { call: target.id, argument };
+  const sameAs: Place = written
+    ? { call: target.id, argument: written.argument }
+    : { call: target.id, ...shifted(range, shift) };
   return { ...range, note, sameAs };
 }
 

@@ -7,6 +7,8 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { MAX_CALL_CHARACTERS, OPEN_SESSIONS } from "../../src/kernel/limits.ts";
 import { createLog } from "../../src/kernel/log.ts";
 import { Pool } from "../../src/kernel/pool/pool.ts";
+import type { Mirror } from "../../src/kernel/worker/mirror.ts";
+import { Mirrors } from "../../src/kernel/worker/mirrors.ts";
 import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
 import {
   App,
@@ -15,10 +17,12 @@ import {
   expectPrefix,
   fixture,
   isPointer,
+  isRemoved,
   read,
   run,
   scratch,
   startChat,
+  text,
 } from "./chat.ts";
 
 afterEach(() => vi.restoreAllMocks());
@@ -60,11 +64,41 @@ describe("the pool", () => {
     expect(after.results[1]).toSatisfy(isPointer);
   });
 
+  test("shows a strategy all of a large prune, though it is sent in pieces", async () => {
+    const chat = await startChat();
+    const jobs = (marks = {}) =>
+      Array.from({ length: 700 }, (_, n) => run(`job${n}`, marks, text(`job${n}`, 10)));
+    await chat.step(...jobs({ remove: true }));
+    expect((await chat.resume()).results.every(isRemoved)).toBe(true);
+
+    const tasks = vi.spyOn(Pool.prototype, "run");
+    await chat.say();
+    const pieces = tasks.mock.calls.flatMap(([name, input]: any) =>
+      name === "propose" ? input.shown.length : [],
+    );
+    expect(pieces).toEqual([300, 300, 100]);
+  });
+
   test("never keeps the process alive", async () => {
     const script = fileURLToPath(fixture("never-dispose"));
     const { stdout } = await promisify(execFile)(process.execPath, [script, scratch()]);
     expect(stdout).toBe("1 rewrite\n");
   });
+});
+
+test("a worker lets go of the oldest large sessions, but not while they are in use", () => {
+  const now = vi.spyOn(performance, "now").mockReturnValue(0);
+  const mirrors = new Mirrors();
+  const keep = (id: string) => mirrors.keep(id, { characters: 3_000_000 } as Mirror);
+  const held = () => ["a", "b", "c"].filter((id) => mirrors.get(id));
+  keep("a");
+  keep("b");
+  expect(held()).toEqual(["a", "b"]);
+
+  now.mockReturnValue(60_000);
+  mirrors.get("a");
+  keep("c");
+  expect(held()).toEqual(["a", "c"]);
 });
 
 test("after a missed deadline the request goes out as it stands, and what was sent stays so", async () => {

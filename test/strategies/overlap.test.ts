@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import overlap from "../../src/strategies/overlap.ts";
+import { toSource } from "../../src/strategies/support/runs.ts";
 import {
   call,
   command,
@@ -135,4 +136,10 @@ test("following the pointers gives back the exact file, however it was changed",
     { numRuns: 150 },
   );
   expect(pointers).toBeGreaterThan(0);
+});
+
+test("two lines with one hash are not taken for the same", async () => {
+  const withWord = (word: string) => read("a.ts", `${lines(10)}\n${word}\n${lines(10)}`);
+  expect(toSource(["costarring"]).lines).toEqual(toSource(["liquid"]).lines);
+  expect((await lastOf(withWord("costarring"), withWord("liquid"))).text).toContain("11: liquid");
 });

@@ -84,6 +84,8 @@ function startWorkers(maxThreads: number): Piscina {
     maxThreads,
     idleTimeout: SPARE_WORKER_LIFETIME_MS,
     recordTiming: false,
+    // A worker that blocks in Atomics.wait never gets to give memory back while it is idle.
+    atomics: "disabled",
     // Node sizes its heap by these, and collects sooner. Bun ignores them.
     resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1800 },
     loadBalancer: preferLastWorker,

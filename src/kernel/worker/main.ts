@@ -5,12 +5,14 @@ import { inChunks } from "../support/chunks.ts";
 import { messageOf } from "../support/errors.ts";
 import { deepFreeze } from "./freeze.ts";
 import { Mirror } from "./mirror.ts";
-import { mirrors } from "./mirrors.ts";
+import { Mirrors } from "./mirrors.ts";
 import { runStrategy } from "./run-strategy.ts";
 import { silenceOutput } from "./silence.ts";
 import { importStrategy, loadStrategy } from "./strategy-module.ts";
 
 const PROPOSALS_PER_PAGE = 200;
+
+const mirrors = new Mirrors();
 
 silenceOutput();
 
@@ -39,9 +41,7 @@ function mirror({ input: { id, revision, keep, append } }: Task<"mirror">): Task
   copy.keep(keep);
   const counts = append.map((message) => copy.append(message));
   copy.revision = revision + 1;
-  // The cache measures an entry only when it is added.
-  mirrors.delete(id);
-  mirrors.set(id, copy);
+  mirrors.keep(id, copy);
   return counts;
 }
 

@@ -18,8 +18,12 @@ interface Position {
 /** What changes between requests, which the frozen objects of a snapshot read through their getters. */
 interface Present {
   end: Position;
-  fresh: ReadonlySet<string>;
-  readonly shown: Map<string, Shown>;
+}
+
+/** The same for one call. */
+interface Look {
+  shown: Shown;
+  isFresh: boolean;
 }
 
 const START: Position = { steps: 0, userTurns: 0, characters: 0, calls: 0, utterances: 0 };
@@ -30,15 +34,16 @@ export class Mirror {
   private readonly positions: Position[] = [];
   private readonly calls: ToolCall[] = [];
   private readonly utterances: Utterance[] = [];
-  private readonly callsById = new Map<string, ToolCall>();
-  private readonly present: Present = { end: START, fresh: new Set(), shown: new Map() };
+  private readonly callsById = new Map<string, { readonly call: ToolCall; readonly look: Look }>();
+  private readonly present: Present = { end: START };
+  private fresh: readonly Look[] = [];
 
   get characters(): number {
     return this.present.end.characters;
   }
 
   call(id: string): ToolCall | undefined {
-    return this.callsById.get(id);
+    return this.callsById.get(id)?.call;
   }
 
   /** Drops all but the first `count` messages. */
@@ -46,10 +51,7 @@ export class Mirror {
     this.positions.length = count;
     const end = (this.present.end = this.positions.at(-1) ?? START);
     this.utterances.length = end.utterances;
-    for (const { id } of this.calls.splice(end.calls)) {
-      this.callsById.delete(id);
-      this.present.shown.delete(id);
-    }
+    for (const { id } of this.calls.splice(end.calls)) this.callsById.delete(id);
   }
 
   append(message: MirroredMessage): MessageTokens {
@@ -64,10 +66,11 @@ export class Mirror {
     };
     for (const text of texts) this.utterances.push(new MirroredUtterance(role, text, position, present));
     for (const [index, data] of calls.entries()) {
-      const call = new MirroredToolCall(data, tokens.calls[index]!, position, present);
+      const counts = tokens.calls[index]!;
+      const look = { shown: deepFreeze(shownAfter(undefined, counts.result)), isFresh: false };
+      const call = new MirroredToolCall(data, counts, position, present, look);
       this.calls.push(call);
-      this.callsById.set(call.id, call);
-      present.shown.set(call.id, deepFreeze(shownAfter(undefined, call.tokens)));
+      this.callsById.set(call.id, { call, look });
     }
     this.positions.push((present.end = position));
     return tokens;
@@ -75,8 +78,13 @@ export class Mirror {
 
   /** Returns a source of snapshots. Each has its own lists, as a frozen list is slow to read on Bun. */
   show({ moment, fresh, shown }: Pick<ProposeTask, "moment" | "fresh" | "shown">): () => Snapshot {
-    this.present.fresh = new Set(fresh);
-    for (const [id, look] of shown) if (this.callsById.has(id)) this.present.shown.set(id, deepFreeze(look));
+    for (const look of this.fresh) look.isFresh = false;
+    this.fresh = fresh.flatMap((id) => this.callsById.get(id)?.look ?? []);
+    for (const look of this.fresh) look.isFresh = true;
+    for (const [id, now] of shown) {
+      const look = this.callsById.get(id)?.look;
+      if (look) look.shown = deepFreeze(now);
+    }
     return () => Object.freeze({ ...moment, calls: [...this.calls], messages: [...this.utterances] });
   }
 }
@@ -124,6 +132,7 @@ class MirroredToolCall implements ToolCall {
   readonly inputTokens: number;
   readonly #position: Position;
   readonly #present: Present;
+  readonly #look: Look;
   #lines: readonly string[] | undefined;
 
   constructor(
@@ -131,6 +140,7 @@ class MirroredToolCall implements ToolCall {
     tokens: MessageTokens["calls"][number],
     position: Position,
     present: Present,
+    look: Look,
   ) {
     this.id = call.id;
     this.tool = call.tool;
@@ -143,6 +153,7 @@ class MirroredToolCall implements ToolCall {
     this.inputTokens = tokens.input;
     this.#position = position;
     this.#present = present;
+    this.#look = look;
     deepFreeze(this);
   }
 
@@ -159,10 +170,10 @@ class MirroredToolCall implements ToolCall {
   }
 
   get fresh(): boolean {
-    return this.#present.fresh.has(this.id);
+    return this.#look.isFresh;
   }
 
   get shown(): Shown {
-    return this.#present.shown.get(this.id)!;
+    return this.#look.shown;
   }
 }

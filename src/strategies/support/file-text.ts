@@ -1,5 +1,4 @@
 import type { ToolCall } from "../../kernel/strategy-api.ts";
-import { memoize } from "./memoize.ts";
 
 /** `12: ` from a read tool, or `    12<tab>` from `nl` and `cat -n`. */
 const TOOL_PREFIX = /^(\d+): ?/;
@@ -14,7 +13,7 @@ export interface BareLines {
   readonly numbers: readonly (number | undefined)[];
 }
 
-export const bareLinesOf = memoize(({ lines, facts }: ToolCall): BareLines => {
+export function bareLinesOf({ lines, facts }: ToolCall): BareLines {
   const { numberedLines, command = "" } = facts;
   if (!numberedLines && !NUMBERING_COMMAND.test(command)) return { texts: lines, numbers: [] };
   const { start, end } = numberedLines ?? { start: 0, end: lines.length };
@@ -24,4 +23,4 @@ export const bareLinesOf = memoize(({ lines, facts }: ToolCall): BareLines => {
     texts: lines.map((line, index) => line.slice(prefixes[index]?.[0].length)),
     numbers: prefixes.map((prefix) => (prefix ? Number(prefix[1]) : undefined)),
   };
-});
+}

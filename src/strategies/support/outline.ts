@@ -1,7 +1,7 @@
 /** What a person would jot down about a result before putting it away: enough to know when to look again. */
 import { stripVTControlCharacters } from "node:util";
 import type { ToolCall } from "../../kernel/strategy-api.ts";
-import { bareLinesOf } from "./file-text.ts";
+import { bareLinesOf, type BareLines } from "./file-text.ts";
 import { addTo } from "./groups.ts";
 import { memoize } from "./memoize.ts";
 
@@ -35,14 +35,15 @@ const FOLDERS_SHOWN = 3;
 export const outlineOf = memoize((call: ToolCall): string => {
   const { length } = call.text;
   const budget = Math.min(BUDGET.max, LARGEST_SHARE * length, Math.max(BUDGET.min, BUDGET.share * length));
-  const lines = bareLinesOf(call).texts.map((line) => stripVTControlCharacters(line.slice(0, LINE_START)));
-  const entries = call.facts.reads.length > 0 ? outlineFile(call, lines) : outlineOutput(call, lines);
+  const { texts, numbers } = bareLinesOf(call);
+  const lines = texts.map((line) => stripVTControlCharacters(line.slice(0, LINE_START)));
+  const entries =
+    call.facts.reads.length > 0 ? outlineFile(call, lines, numbers) : outlineOutput(call, lines);
   return entries.length > 0 ? `outline: ${fit([...new Set(entries)], budget)}` : "";
 });
 
 /** Declarations or headings, each with its line number where that is known. */
-function outlineFile(call: ToolCall, lines: readonly string[]): string[] {
-  const { numbers } = bareLinesOf(call);
+function outlineFile(call: ToolCall, lines: readonly string[], numbers: BareLines["numbers"]): string[] {
   const { kind, reads } = call.facts;
   const isProse = reads.every(({ path }) => PROSE_FILE.test(path));
   const firstLine =
