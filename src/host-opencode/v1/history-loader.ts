@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Message } from "../../kernel/index.ts";
+import { REMEMBERED_HISTORIES } from "../host-calls.ts";
 import { takeUntil } from "../neutral.ts";
 import { type Client, requiredDataOf, type SessionInfo } from "./api.ts";
 import { isFinishedSummary, newestPrompt, sinceCompaction } from "./history.ts";
@@ -8,7 +9,6 @@ import type { StoredMessage, UserInfo } from "./stored.ts";
 
 /** More than arrive between a request and the next command, the answers to earlier commands included. */
 const NEWEST_MESSAGES = 50;
-const REMEMBERED_SESSIONS = 4;
 
 export interface SessionHistory {
   readonly messages: readonly Message[];
@@ -18,7 +18,7 @@ export interface SessionHistory {
 
 /** OpenCode takes seconds to hand over a long history, so we ask only for what is newer than we know. */
 export class HistoryLoader {
-  readonly #known = new LRUCache<string, SessionHistory>({ max: REMEMBERED_SESSIONS });
+  readonly #known = new LRUCache<string, SessionHistory>({ max: REMEMBERED_HISTORIES });
 
   constructor(private readonly client: Client) {}
 

@@ -91,6 +91,8 @@ export interface SessionInfo {
   readonly model?: ModelRef;
   /** Set between an undo and the next prompt. */
   readonly revert?: { readonly messageID: string };
+  /** `busy` is when the latest turn began. */
+  readonly time?: { readonly busy?: number };
 }
 
 export interface ModelInfo extends ModelRef {
@@ -102,11 +104,16 @@ interface OfStep extends OfSession {
   readonly assistantMessageID: string;
 }
 
+/** Those that we read. Many others arrive. */
 export type HostEvent =
-  | { type: "config.updated" | "model.updated" }
+  | { type: "config.updated" | "model.updated"; data?: undefined }
   | { type: "session.created"; data: OfSession & SessionInfo }
   | { type: "session.step.started"; created: number; data: OfStep & { model: ModelRef; started?: number } }
   | { type: "session.step.ended" | "session.step.failed"; data: OfStep & { tokens?: Tokens } }
+  | {
+      type: "session.text.ended" | "session.reasoning.ended";
+      data: OfStep & { text: string; native?: unknown };
+    }
   | {
       type: "session.deleted" | `session.execution.${"succeeded" | "failed" | "interrupted"}`;
       data: OfSession;

@@ -105,6 +105,7 @@ async function followEvents(
 }
 
 async function follow(runtime: Runtime<OpenCode2>, event: HostEvent): Promise<void> {
+  runtime.line.histories.follow(event);
   switch (event.type) {
     case "config.updated":
     case "model.updated":

@@ -1,18 +1,20 @@
 import type { Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
 import { type FailureListener, Lookup } from "../host-calls.ts";
-import { takeUntil, toOutputCap } from "../neutral.ts";
+import { toOutputCap } from "../neutral.ts";
 import type { Line } from "../runtime.ts";
 import type { TerminalMessage } from "../terminal-channel.ts";
 import type { Context, SessionInfo, TerminalChannel } from "./api.ts";
-import { isRunning, readStored, toModelName } from "./history.ts";
+import { HistoryLoader } from "./history-loader.ts";
+import { toModelName } from "./history.ts";
 import { readHostSection } from "./host-config.ts";
 import { toModel } from "./models.ts";
-import type { ModelRef } from "./stored.ts";
+import type { ModelRef, StoredMessage } from "./stored.ts";
 import { Timeline } from "./timeline.ts";
 
 /** Everything that we ask of OpenCode 2's context, with the answers that can be kept. */
 export class OpenCode2 implements Line {
   readonly timeline: Timeline;
+  readonly histories: HistoryLoader;
   terminal: TerminalChannel | undefined;
   readonly #sessions: Lookup<string, SessionInfo>;
   readonly #models: Lookup<ModelName, Model>;
@@ -21,7 +23,10 @@ export class OpenCode2 implements Line {
     private readonly context: Context,
     onFailure: FailureListener,
   ) {
-    this.timeline = new Timeline((sessionID) => context.session.context({ sessionID }), onFailure);
+    const loadStored = (sessionID: string): Promise<StoredMessage[]> =>
+      context.session.context({ sessionID });
+    this.timeline = new Timeline(loadStored, onFailure);
+    this.histories = new HistoryLoader(loadStored);
     this.#sessions = new Lookup((sessionID) => context.session.get({ sessionID }), onFailure);
     this.#models = new Lookup((name) => this.#loadModel(name), onFailure);
   }
@@ -42,14 +47,9 @@ export class OpenCode2 implements Line {
   }
 
   async loadConversation(sessionID: string): Promise<Conversation> {
-    const api = this.context.session;
-    const [session, all] = await Promise.all([api.get({ sessionID }), api.context({ sessionID })]);
+    const session = await this.context.session.get({ sessionID });
     this.learnSession(sessionID, session);
-    const stored = takeUntil(all, ({ id }) => id === session.revert?.messageID);
-    const last = stored.at(-1);
-    // Cut and not filtered, so that every call keeps its position.
-    if (last?.type === "assistant") last.content = takeUntil(last.content, isRunning);
-    const messages = stored.flatMap((message) => readStored(message) ?? []);
+    const messages = await this.histories.load(sessionID, session);
     return { ...(await this.describeSession(sessionID, modelInUse(session.model, messages))), messages };
   }
 

@@ -25,9 +25,10 @@ export async function editRequest(
 
   const read = await readRequest(request, timingOf);
   const conversation = { ...session, messages: read.messages, lacksRecall: !("recall" in request.tools) };
-  await read.apply(
-    await (kind === "context" ? runtime.prune(conversation) : runtime.repeatDecisions(conversation)),
-  );
+  if (kind !== "context") return read.apply(await runtime.repeatDecisions(conversation));
+  await read.apply(await runtime.prune(conversation));
+  // Only now, as the events of what led up to the request reach us a moment after it.
+  if (runtime.serves(session.isSubAgent)) line.histories.remember(sessionID, read.messages);
 }
 
 function offerTools(runtime: Runtime, { tools, system }: HostRequest, isSubAgent: boolean | undefined): void {

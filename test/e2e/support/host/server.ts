@@ -55,7 +55,13 @@ export class Server {
   async api(directory: string, method: string, path: string, body?: object) {
     const response = await fetch(this.url + path, {
       method,
-      headers: { authorization, "content-type": "application/json", "x-opencode-directory": directory },
+      // A test that is busy for seconds would not notice that the server has closed a kept connection.
+      headers: {
+        authorization,
+        connection: "close",
+        "content-type": "application/json",
+        "x-opencode-directory": directory,
+      },
       body: body && JSON.stringify(body),
     });
     const text = await response.text();

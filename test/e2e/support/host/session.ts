@@ -109,6 +109,11 @@ export class Session implements Target {
     return this.host.run(this.host.driver.exportArguments(this.id), this.directory);
   }
 
+  /** Another session of the same project. */
+  sibling(id: string) {
+    return new Session(this.host, id, this.directory, this.model);
+  }
+
   private received(kind: string) {
     return this.host.model.requests.filter(
       (request) => request.sessionId === this.id && request.kind === kind,
@@ -123,9 +128,5 @@ export class Session implements Target {
     const message = (await this.stored()).findLast(({ prompt }) => prompt && prompt === (text ?? prompt));
     if (!message) throw new Error(`The session has no such prompt: ${text}`);
     return message.id;
-  }
-
-  private sibling(id: string) {
-    return new Session(this.host, id, this.directory, this.model);
   }
 }
