@@ -4,7 +4,17 @@ import { Argument, Command, Option } from "commander";
 import { Bench, RUNTIMES } from "./support/bench.js";
 
 /** Each is a module in `sections/` with a `title` and a `report`, and mostly a `probe` that the report runs. */
-const SECTIONS = ["requests", "sessions", "tokenizer", "throughput", "memory", "commands", "start", "cli"];
+const SECTIONS = [
+  "requests",
+  "sessions",
+  "tokenizer",
+  "throughput",
+  "memory",
+  "commands",
+  "start",
+  "real",
+  "cli",
+];
 
 const program = new Command("npm run bench --")
   .description("Times the compiled plugin and prints the results as Markdown.")
@@ -30,7 +40,7 @@ for (const name of program.args.length > 0 ? program.args : SECTIONS) {
   try {
     console.log(`\n## ${title}\n\n${(await report(bench)).filter(Boolean).join("\n\n")}`);
   } catch (error) {
-    console.error(`\nThe section ${name} failed: ${error.message}`);
+    console.error(`\nThe section ${name} failed: ${error.message}${error.cause ? ` (${error.cause})` : ""}`);
     process.exitCode = 1;
   }
   console.error(`(${name} took ${Math.round((performance.now() - start) / 1000)} s)`);

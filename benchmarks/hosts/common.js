@@ -1,4 +1,4 @@
-export const MODEL = { providerID: "anthropic", id: "claude-sonnet-4-5" };
+export const MODEL = { providerID: "mock-anthropic", id: "claude-sonnet-4-5" };
 export const COST = { input: 3, output: 15, cache: { read: 0.3, write: 3.75 } };
 
 export function tokensOf({ usage: { input = 0, output = 0, cacheRead = 0, cacheWrite = 0 } = {} }) {

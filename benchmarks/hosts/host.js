@@ -12,7 +12,7 @@ import { openOpenCode2 } from "./opencode-2.js";
 export const NO_DEADLINE = { deadlineMs: 600_000, strategyTimeoutMs: 60_000 };
 
 /** Large enough for every workload: a history that no model could take is not the usual case to time. */
-const LIMIT = { context: 100_000_000, output: 32_000 };
+export const LIMIT = { context: 100_000_000, output: 32_000 };
 
 const REFUSAL = /^(\/dcp \w+: |There is no \/dcp)/;
 

@@ -2,34 +2,39 @@ import { COST, freshCopies, MODEL, tokensOf } from "./common.js";
 
 const MODEL_NAME = { providerID: MODEL.providerID, modelID: MODEL.id };
 
-const stored = freshCopies((message, sessionID) => {
-  const { id, role, time, isSummary } = message;
+/** A neutral message as OpenCode stores it, with every field that its import demands. */
+export function toStored(message, sessionID) {
+  const { id, role, time, isSummary, calls } = message;
+  const span = { start: time, end: time };
   const toTool = ({ providerId, tool, input, status, result, exitCode }) => {
     const outcome = status === "error" ? { error: result } : { output: result, title: "" };
-    const state = {
-      status,
-      input,
-      ...outcome,
-      metadata: { exit: exitCode },
-      time: { start: time, end: time },
-    };
+    const state = { status, input, ...outcome, metadata: { exit: exitCode }, time: span };
     return { type: "tool", callID: providerId, tool, state };
   };
   const parts = [
     ...(role === "assistant" ? [{ type: "step-start" }] : []),
-    ...message.reasoning.map((text) => ({ type: "reasoning", text })),
+    ...message.reasoning.map((text) => ({ type: "reasoning", text, time: span })),
     ...message.texts.map((text) => ({ type: "text", text })),
-    ...message.calls.map(toTool),
+    ...calls.map(toTool),
   ];
-  const own =
-    role === "user"
-      ? { model: MODEL_NAME }
-      : { ...MODEL_NAME, tokens: tokensOf(message), summary: isSummary };
+  const answer = {
+    ...MODEL_NAME,
+    parentID: id,
+    mode: "build",
+    path: { cwd: process.cwd(), root: "/" },
+    cost: 0,
+    tokens: tokensOf(message),
+    summary: isSummary,
+    finish: calls.length > 0 ? "tool-calls" : "stop",
+  };
+  const own = role === "user" ? { model: MODEL_NAME } : answer;
   return {
-    info: { id, sessionID, role, agent: "build", time: { created: time }, ...own },
+    info: { id, sessionID, role, agent: "build", time: { created: time, completed: time }, ...own },
     parts: parts.map((part, index) => ({ ...part, id: `prt_${id}_${index}`, messageID: id, sessionID })),
   };
-});
+}
+
+const stored = freshCopies(toStored);
 
 /** Loads the plugin as OpenCode 1 does, with a client that answers from memory. */
 export async function openOpenCode1(plugin, { limit, historyOf, onText, onWarning }) {
@@ -62,8 +67,6 @@ export async function openOpenCode1(plugin, { limit, historyOf, onText, onWarnin
   await hooks.config({ compaction: { auto: false } });
 
   return {
-    loadHistory: (id) => client.session.messages({ path: { id } }),
-
     request(sessionID, request) {
       const messages = stored(request.messages, sessionID);
       return async () => {

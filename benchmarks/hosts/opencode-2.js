@@ -1,5 +1,8 @@
 import { EventEmitter, on } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { COST, freshCopies, MODEL, tokensOf } from "./common.js";
+
+const MESSAGES_PER_PIECE = 200;
 
 const asText = (text) => ({ type: "text", text });
 
@@ -13,17 +16,33 @@ const outcomeOf = ({ status, result, exitCode }) =>
     ? { error: { type: "unknown", message: result }, content: [] }
     : { content: [result, ...(exitCode ? [`Exited with code ${exitCode}`] : [])].map(asText) };
 
-const stored = freshCopies((message) => {
-  const common = { id: message.id, type: message.role, time: { created: message.time } };
+/** A neutral message as OpenCode stores it, with every field that its import demands. */
+export function toStored(message) {
+  const time = { created: message.time, completed: message.time };
+  const common = { id: message.id, type: message.role, time };
   if (message.role === "user") return { ...common, text: message.texts.join("\n") };
   const tools = message.calls.map((call) => ({
     type: "tool",
     id: call.providerId,
     name: call.tool,
     state: { status: call.status, input: call.input, ...outcomeOf(call) },
+    time,
   }));
-  return { ...common, model: MODEL, tokens: tokensOf(message), content: [...wordsOf(message), ...tools] };
-});
+  const content = [...wordsOf(message), ...tools];
+  return { ...common, agent: "build", model: MODEL, tokens: tokensOf(message), content };
+}
+
+const stored = freshCopies(toStored);
+
+/** How long OpenCode holds its own event loop to read a history is for the section `real` to measure. */
+async function storedInPieces(messages) {
+  const copies = [];
+  for (let at = 0; at < messages.length; at += MESSAGES_PER_PIECE) {
+    await setImmediate();
+    copies.push(...stored(messages.slice(at, at + MESSAGES_PER_PIECE)));
+  }
+  return copies;
+}
 
 const sent = freshCopies((message) => {
   const { id, role, calls } = message;
@@ -58,7 +77,7 @@ export async function openOpenCode2(plugin, { limit, historyOf, onText, onWarnin
     session: {
       hook,
       get: async () => ({ model: MODEL }),
-      context: async ({ sessionID }) => stored(historyOf(sessionID)),
+      context: ({ sessionID }) => storedInPieces(historyOf(sessionID)),
       synthetic: async ({ description }) => onText(description),
       prompt: async ({ text }) => onText(text),
     },
@@ -69,8 +88,6 @@ export async function openOpenCode2(plugin, { limit, historyOf, onText, onWarnin
   await plugin.setup(context);
 
   return {
-    loadHistory: (sessionID) => context.session.context({ sessionID }),
-
     request(sessionID, { messages, answer }) {
       // OpenCode has stored them by now, so that loading them costs the parse alone.
       stored.keep(messages);

@@ -1,4 +1,6 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { OPENCODE_2 } from "../support/bench.js";
 import { table, target } from "../support/markdown.js";
 import { timed } from "../support/timing.js";
 
@@ -17,6 +19,8 @@ export async function report(bench) {
   }
 
   await measure("`--help`", ["--help"]);
+  await measure("`create-strategy`", ["create-strategy", "example"]);
+  await measure("`doctor`", ["doctor", ...installation(bench)]);
   await measure("`replay --sample`", ["replay", "--sample"]);
   await measure("`replay --sample --html`", ["replay", "--sample", "--html", "report.html"]);
   const exports = options.exports && (await measure("`replay` of all exports", ["replay", options.exports]));
@@ -25,4 +29,13 @@ export async function report(bench) {
     table(["Command", ...runtimes.map(({ name }) => `${name}, ms`)], rows),
     exports && target("`replay` of all exports", exports, { atMost: 30, unit: "s" }),
   ];
+}
+
+/** The arguments for a project that lists the plugin, and for an OpenCode that is not told to be Bun. */
+function installation(bench) {
+  const project = bench.newFolder();
+  const opencode = join(project, "opencode");
+  writeFileSync(join(project, "opencode.json"), JSON.stringify({ plugin: [bench.package] }));
+  writeFileSync(opencode, `#!/bin/sh\nunset BUN_BE_BUN\nexec "${OPENCODE_2}" "$@"\n`, { mode: 0o755 });
+  return [project, "--opencode", opencode];
 }

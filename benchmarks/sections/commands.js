@@ -15,8 +15,7 @@ export function report(bench) {
   const commands = rows.filter(([name]) => name.startsWith("`/dcp")).flatMap((row) => row.slice(1));
   return [
     `Milliseconds, in a synthetic session of ${CALLS.toLocaleString("en")} calls with ` +
-      `${STORED_SESSIONS.toLocaleString("en")} other sessions stored: the median of ${ROUNDS} runs. On OpenCode 2 ` +
-      "they include parsing the whole history, which the first row gives by itself.",
+      `${STORED_SESSIONS.toLocaleString("en")} other sessions stored: the median of ${ROUNDS} runs.`,
     table(["Action", ...bench.setups.map(({ name }) => name)], rows),
     target("Each `/dcp` command", commands, { atMost: 200, unit: "ms" }),
   ];
@@ -51,7 +50,6 @@ function actions(host, { id, requests }, round) {
   const command = (args, name = args) => ({ [`\`${`/dcp ${name}`.trim()}\``]: () => host.command(id, args) });
   const tool = (name, args) => ({ [`\`${name}\``]: () => host.tool(name, args, caller) });
   return {
-    "Loading the history": () => host.loadHistory(id),
     ...command(""),
     ...command("context"),
     ...command("stats"),

@@ -1,13 +1,15 @@
 import { setTimeout } from "node:timers/promises";
 import { openHost } from "../hosts/host.js";
-import { workerCount } from "../support/compiled.js";
+import { endWorkers, workerCount } from "../support/compiled.js";
 import { table, target } from "../support/markdown.js";
 import { syntheticSession } from "../support/workload.js";
 
 export const title = "Memory";
 
 const CALLS = 30;
-const CHECKPOINTS = [1, 100, 300, 500];
+const HUNDREDS = [1, 101, 201, 301, 401];
+/** A worker collects when it sees fit, so a single reading can be 15 percent off. */
+const SESSIONS_PER_READING = 13;
 /** Memory that grows by less than this counts as level. */
 const LEVEL_PERCENT = 10;
 
@@ -18,17 +20,24 @@ export function report(bench) {
     [bench.runtimes[index].name, "Resident", ...resident],
     [bench.runtimes[index].name, "Host thread's heap", ...heap],
   ]);
-  const firstWorker = results.map(({ resident }) => resident[0]);
+  const withOne = results.map(({ resident }) => resident[0]);
+  const withMany = results.map(({ resident }) => resident.at(-2) - resident.at(-1));
   const workers = results.map((result) => result.workers);
-  const growth = results.map(({ resident }) => 100 * (resident.at(-1) / resident[1] - 1));
+  const growth = results.map(({ resident }) => 100 * (resident.at(-2) / resident[2] - 1));
+  const hundreds = HUNDREDS.map((first) => `${first}–${first + 99}`);
   return [
     `MB added to the process, as synthetic sessions of ${CALLS} calls are opened in turn through the OpenCode ` +
-      `${line} adapter. The host thread's garbage is collected first; a worker's is not.`,
-    table(["Runtime", "Memory", ...CHECKPOINTS.map((count) => `After ${count}`)], rows),
+      `${line} adapter: the mean of the readings in each hundred. The host thread's garbage is collected before ` +
+      "a reading; a worker's is not.",
+    table(["Runtime", "Memory", "First", ...hundreds, "Worker ended"], rows),
     [
-      target("One tokenizing worker with one session", firstWorker, { atMost: 150, unit: "MB" }),
+      target("The whole plugin with one worker and one session", withOne, { atMost: 150, unit: "MB" }),
+      target("Freed by ending the worker after 500 sessions", withMany, { atMost: 150, unit: "MB" }),
       target("Workers without a queue", workers, { atMost: 1, unit: "started" }),
-      target("Growth from 100 to 500 sessions", growth, { atMost: LEVEL_PERCENT, unit: "percent" }),
+      target("Growth from the second hundred to the fifth", growth, {
+        atMost: LEVEL_PERCENT,
+        unit: "percent",
+      }),
     ].join("\n"),
   ];
 }
@@ -36,23 +45,35 @@ export function report(bench) {
 export async function probe({ line }) {
   const host = await openHost(line);
   const before = await settledUsage();
-  const result = { resident: [], heap: [], workers: 0 };
-  for (let seed = 1; seed <= CHECKPOINTS.at(-1); seed++) {
-    const session = syntheticSession({ seed, calls: CALLS }, 2);
-    await host.play(session);
-    host.close(session.id);
-    result.workers = Math.max(result.workers, await workerCount());
-    if (!CHECKPOINTS.includes(seed)) continue;
-    const { rss, heapUsed } = await settledUsage();
-    result.resident.push((rss - before.rss) / 1e6);
-    result.heap.push((heapUsed - before.heapUsed) / 1e6);
+  let workers = 0;
+  async function readingsFor(first, count) {
+    const readings = [];
+    for (let seed = first; seed < first + count; seed++) {
+      const session = syntheticSession({ seed, calls: CALLS }, 2);
+      await host.play(session);
+      host.close(session.id);
+      workers = Math.max(workers, await workerCount());
+      if (seed % SESSIONS_PER_READING === 0) readings.push(await settledUsage());
+    }
+    return readings;
   }
-  return result;
+
+  const columns = [await readingsFor(0, 1)];
+  for (const first of HUNDREDS) columns.push(await readingsFor(first, 100));
+  await endWorkers();
+  await setTimeout(1000);
+  columns.push([await settledUsage()]);
+  const means = (kind) =>
+    columns.map(
+      (readings) =>
+        readings.reduce((sum, each) => sum + each[kind] - before[kind], 0) / readings.length / 1e6,
+    );
+  return { resident: means("rss"), heap: means("heapUsed"), workers };
 }
 
 async function settledUsage() {
   globalThis.gc();
   // Freed pages go back to the system a moment later.
-  await setTimeout(100);
+  await setTimeout(30);
   return process.memoryUsage();
 }

@@ -1,7 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { createJiti } from "jiti";
+import { withRealHost } from "../real/real-host.js";
 import { table, target } from "../support/markdown.js";
 import { median } from "../support/timing.js";
 
@@ -10,23 +7,9 @@ export const title = "OpenCode's start";
 const STARTS = 3;
 
 export async function report(bench) {
-  const { Host } = await createJiti(import.meta.url).import("../../test/e2e/support/host/host.ts");
   const rows = [];
   for (const line of bench.lines) {
-    const folder = bench.newFolder();
-    const readTimes = writeStopwatch(folder, pathToFileURL(join(bench.package, "entries/server.js")).href);
-    const host = new Host(line, { plugin: pathToFileURL(folder).href });
-    const starts = [];
-    try {
-      while (starts.length < STARTS) {
-        await (starts.length === 0 ? host.start() : host.restart("SIGKILL"));
-        // OpenCode loads its plugins when a project is first used.
-        await (await host.session()).prompt("Hello");
-        starts.push(readTimes());
-      }
-    } finally {
-      await host.stop();
-    }
+    const starts = await withRealHost(bench, line, {}, timeStarts);
     rows.push([`OpenCode ${line}`, starts[0], median(starts)]);
   }
   return [
@@ -41,27 +24,15 @@ export async function report(bench) {
   ];
 }
 
-/** Makes `folder` a plugin that times ours. A whole start varies by far more than we add to it. */
-function writeStopwatch(folder, entry) {
-  const log = join(folder, "times");
-  const manifest = { name: "stopwatch", type: "module", exports: { "./server": "./server.js" } };
-  writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
-  writeFileSync(
-    join(folder, "server.js"),
-    `import { appendFileSync } from "node:fs";
-    const timed = (method) => async (...args) => {
-      const start = performance.now();
-      const { default: plugin } = await import(${JSON.stringify(entry)});
-      const result = await plugin[method](...args);
-      appendFileSync(${JSON.stringify(log)}, performance.now() - start + "\\n");
-      return result;
-    };
-    export default { id: "stopwatch", server: timed("server"), setup: timed("setup") };`,
-  );
-  return () => {
-    const times = readFileSync(log, "utf8").trim().split("\n").map(Number);
-    rmSync(log);
-    // OpenCode may set a plugin up for more than one folder. The first time includes the import.
-    return Math.max(...times);
-  };
+/** A whole start varies by far more than we add to it, so only our part is timed. */
+async function timeStarts(host, takeSamples) {
+  const starts = [];
+  while (starts.length < STARTS) {
+    if (starts.length > 0) await host.restart("SIGKILL");
+    // OpenCode loads its plugins when a project is first used.
+    await (await host.session()).prompt("Hello");
+    // It may set a plugin up for more than one folder. The first time includes the import.
+    starts.push(Math.max(...takeSamples().flatMap(({ name, time }) => (name === "start" ? time : []))));
+  }
+  return starts;
 }

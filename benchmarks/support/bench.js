@@ -9,7 +9,7 @@ const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 const PROBE = fileURLToPath(new URL("probe.js", import.meta.url));
 const require = createRequire(import.meta.url);
 
-const OPENCODE_2 = require.resolve("@opencode/cli/bin/opencode.exe");
+export const OPENCODE_2 = require.resolve("@opencode/cli/bin/opencode.exe");
 
 export const RUNTIMES = {
   node: { name: "Node", command: process.execPath, env: {} },

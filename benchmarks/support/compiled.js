@@ -6,7 +6,8 @@ export const packageUrl = (path) => pathToFileURL(join(process.env.DCP_PACKAGE, 
 
 export const importCompiled = (path) => import(packageUrl(`dist/${path}.js`));
 
-export async function workerCount() {
-  const { Pool } = await importCompiled("kernel/pool/pool");
-  return Pool.shared.piscina?.threads.length ?? 0;
-}
+const piscina = async () => (await importCompiled("kernel/pool/pool")).Pool.shared.piscina;
+
+export const workerCount = async () => (await piscina())?.threads.length ?? 0;
+
+export const endWorkers = async () => (await piscina()).destroy();

@@ -86,8 +86,8 @@ function startWorkers(maxThreads: number): Piscina {
     recordTiming: false,
     // A worker that blocks in Atomics.wait never gets to give memory back while it is idle.
     atomics: "disabled",
-    // Node sizes its heap by these, and collects sooner. Bun ignores them.
-    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1800 },
+    // The lower these are, the sooner Node collects. The largest history fits. Bun ignores them.
+    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024 },
     loadBalancer: preferLastWorker,
   });
   // A worker that dies between tasks is replaced, and the next task sends its history again.
