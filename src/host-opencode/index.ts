@@ -5,4 +5,4 @@ export { ExportError, readExport, type RecordedSession } from "./export/read-exp
 export { describe } from "./facts/describe.ts";
 export { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
 export { createOpenCodeKernel } from "./opencode-kernel.ts";
-export { pluginPrompt } from "./plugin-prompt.ts";
+export { pluginPrompt } from "./tools/prompt.ts";

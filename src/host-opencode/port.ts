@@ -35,7 +35,7 @@ export interface FeaturesContext {
   readonly config: ConfigSource;
   /** The config as it was at start. OpenCode asks for tools and commands only once. */
   readonly settings: Config;
-  /** Not to be called while the features are being made: the kernel is built from their prompt. */
+  /** The first call builds it, which should not happen during OpenCode's start. */
   readonly kernel: () => Kernel;
 }
 
@@ -56,10 +56,14 @@ export interface Features {
   onTerminalMessage(message: TerminalMessage): void | Promise<void>;
 }
 
-export interface ToolDefinition<Shape extends z.ZodRawShape = z.ZodRawShape> {
+/** A tool as the model sees it. */
+export interface ToolSignature<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly name: string;
   readonly description: string;
   readonly args: Shape;
+}
+
+export interface ToolDefinition<Shape extends z.ZodRawShape = z.ZodRawShape> extends ToolSignature<Shape> {
   /** Gets arguments that `args` has parsed. A rejection reaches the model as the tool's error. */
   execute(args: z.infer<z.ZodObject<Shape>>, caller: ToolCaller): Promise<string | ToolReply>;
 }

@@ -14,9 +14,9 @@ import { type FailureListener, inTime } from "./host-calls.ts";
 import { isRecord } from "./json.ts";
 import { NoticeQueue } from "./notice-queue.ts";
 import { createOpenCodeKernel } from "./opencode-kernel.ts";
-import { promptOf } from "./plugin-prompt.ts";
 import type { CommandReply, Features, HostPort, ToolCaller, ToolDefinition, ToolReply } from "./port.ts";
 import type { TerminalMessage } from "./terminal-channel.ts";
+import { pluginPrompt } from "./tools/prompt.ts";
 
 /** What differs between the OpenCode lines. Any of it may reject. */
 export interface Line {
@@ -159,9 +159,9 @@ export class Runtime<L extends Line = Line> {
 
   /** Built at its first use, which keeps it out of OpenCode's start. */
   #kernel(): Kernel {
-    const { directory, config } = this.project;
+    const { directory, config, settings } = this.project;
     return (this.#startedKernel ??= createOpenCodeKernel(
-      { directory, config, prompt: promptOf(this.features) },
+      { directory, config, prompt: pluginPrompt(settings) },
       { findCall: this.line.findCall?.bind(this.line), notify: (notice) => this.features.notify(notice) },
     ));
   }

@@ -68,7 +68,7 @@ describe("the bill", () => {
   it("charges the plugin's own prompt, so that the saving can be negative", async () => {
     write({ "talk.json": smallTalk() });
     const config = ConfigSource.of({});
-    const prompt = estimateTokens(pluginPrompt(config, (await config.current()).config));
+    const prompt = estimateTokens(pluginPrompt((await config.current()).config));
     const { total } = await report("~/talk.json");
     expect(total.overheadTokens).toBe(3 * prompt);
     expect(total.with.dollars - total.without.dollars).toBeCloseTo((prompt * (3.75 + 0.3 + 3.75)) / 1e6, 8);

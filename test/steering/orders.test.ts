@@ -12,7 +12,7 @@ const small = (name: string) => run(name, {}, text(name, 20));
 describe("the prompt", () => {
   async function promptWith(values: Record<string, unknown>) {
     const config = ConfigSource.of(values);
-    return pluginPrompt(config, (await config.current()).config);
+    return pluginPrompt((await config.current()).config);
   }
 
   test("stays under 500 tokens, schemas included", async () => {

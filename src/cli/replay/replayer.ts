@@ -47,7 +47,7 @@ export class Replayer {
 
   constructor(private readonly options: ReplayerOptions) {
     const { config, settings, scratch } = options;
-    this.prompt = pluginPrompt(config, settings);
+    this.prompt = pluginPrompt(settings);
     this.keeper = createOpenCodeKernel({ directory: process.cwd(), dataDirectory: scratch, config });
   }
 

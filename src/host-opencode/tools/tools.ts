@@ -1,8 +1,8 @@
-import * as z from "zod";
+import type * as z from "zod";
 import type { Conversation, Extraction, Origin } from "../../kernel/index.ts";
 import { isAskedToCompress } from "../commands/compress.ts";
 import type { FeaturesContext, ToolCaller, ToolDefinition } from "../port.ts";
-import { DISCARD, EXTRACT, RECALL } from "./prompt.ts";
+import { DISCARD, EXTRACT, offered, RECALL } from "./prompt.ts";
 import { describeReceipt } from "./replies.ts";
 
 /** DCP's tools take one of these before the ids, and models that know them still send it. */
@@ -10,19 +10,12 @@ const LEADING_REASONS = ["noise", "completion"];
 
 /** The tools that are switched on. */
 export function createTools(context: FeaturesContext): ToolDefinition[] {
-  const { discard, extract } = context.settings.tools;
-  return [
-    ...(discard.enabled ? [discardTool(context)] : []),
-    ...(extract.enabled ? [extractTool(context)] : []),
-    recallTool(context),
-  ];
+  return offered([discardTool(context), extractTool(context), recallTool(context)], context.settings);
 }
 
 function discardTool({ host, kernel }: FeaturesContext): ToolDefinition {
   return define({
-    name: "discard",
-    description: DISCARD,
-    args: { ids: z.array(z.string()) },
+    ...DISCARD,
     async execute(args, caller) {
       const ids = idsIn(args.ids);
       const conversation = await host.loadConversation(caller.sessionId);
@@ -35,9 +28,7 @@ function discardTool({ host, kernel }: FeaturesContext): ToolDefinition {
 
 function extractTool({ host, kernel }: FeaturesContext): ToolDefinition {
   return define({
-    name: "extract",
-    description: EXTRACT,
-    args: { ids: z.array(z.string()), distillation: z.array(z.string()) },
+    ...EXTRACT,
     async execute({ ids, distillation }, caller) {
       const extractions = pair(idsIn(ids), distillation);
       const conversation = await host.loadConversation(caller.sessionId);
@@ -49,9 +40,7 @@ function extractTool({ host, kernel }: FeaturesContext): ToolDefinition {
 
 function recallTool({ host, kernel }: FeaturesContext): ToolDefinition {
   return define({
-    name: "recall",
-    description: RECALL,
-    args: { id: z.string(), lines: z.string().optional(), pattern: z.string().optional() },
+    ...RECALL,
     execute: async (query, { sessionId }) => kernel().recall.read(sessionId, query, await host.outputCap()),
   });
 }

@@ -1,8 +1,8 @@
 import { mimeOf } from "../neutral.ts";
-import { inputSchemaOf } from "../plugin-prompt.ts";
 import type { ToolDefinition } from "../port.ts";
 import { openProject, Runtime } from "../runtime.ts";
 import { TERMINAL_RPC } from "../terminal-channel.ts";
+import { inputSchemaOf } from "../tools/prompt.ts";
 import type { Context, HostEvent, HostTool } from "./api.ts";
 import { OpenCode2 } from "./line.ts";
 import { editRequest } from "./requests.ts";
