@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterEach, describe, expect, test, vi } from "vitest";
@@ -227,4 +228,13 @@ describe("no proposal breaks a promise", () => {
     });
     expect((await chat().step(run("witness"))).results[0]).toContain("witnessed");
   });
+});
+
+// Last, as its timer stays in the worker.
+test("a timer that a strategy starts after it has returned cannot hang an idle worker", async () => {
+  const late = `propose() { Promise.resolve().then(() => setTimeout(() => { for (;;); }, 100)); return []; }`;
+  const session = project({ [`${LOOSE}/a.mjs`]: esm("late", late) }, { deadlineMs: 10_000 }).chat();
+  await session.step(read("a.ts"));
+  await sleep(300);
+  expect((await session.step(read("a.ts"))).results[1]).toSatisfy(isPointer);
 });

@@ -84,8 +84,8 @@ function startWorkers(maxThreads: number): Piscina {
     maxThreads,
     idleTimeout: SPARE_WORKER_LIFETIME_MS,
     recordTiming: false,
-    // A worker that blocks in Atomics.wait never gets to give memory back while it is idle.
-    atomics: "disabled",
+    // An idle worker blocks, so that nothing which a strategy left behind runs where no watchdog sees it.
+    atomics: "sync",
     // The lower these are, the sooner Node collects. The largest history fits. Bun ignores them.
     resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024 },
     loadBalancer: preferLastWorker,
