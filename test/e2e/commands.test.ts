@@ -120,6 +120,20 @@ describe.each(LINES)("on OpenCode %i", (line) => {
       await expect.poll(() => session.notices()).toEqual([expect.stringContaining("Swept 1 result")]);
     });
 
+    test.each([
+      ["a compaction", (session: Session) => session.compact()],
+      ["a redo", (session: Session) => session.revert().then(() => session.redo())],
+    ])("an answer starts no turn at %s", async (_, act) => {
+      const session = await afterTurn();
+      await session.command("/dcp list");
+      await act(session);
+      expect(session.requests).toHaveLength(3);
+
+      const [next] = await session.prompt("Go on");
+      expect(next.texts("user").at(-1)).toBe("Go on");
+      expect(session.requests).toHaveLength(4);
+    });
+
     test("a command is the first thing after a restart, and acts on its own session", async () => {
       const session = await afterTurn();
       const other = await host.session({ directory: session.directory });

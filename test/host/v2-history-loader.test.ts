@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { HistoryLoader } from "../../src/host-opencode/v2/history-loader.ts";
 import { readStored } from "../../src/host-opencode/v2/history.ts";
@@ -20,13 +21,13 @@ function answered() {
       created: 2000,
       data: { sessionID: "ses", assistantMessageID: "a2", ...data },
     } as any);
-  loader.remember("ses", WHOLE.slice(0, 1));
+  loader.expectRequest("ses")(WHOLE.slice(0, 1));
   publish("step.started", { model: v2.model });
   for (const { type, text } of words)
     for (const stage of ["started", "delta", "ended"]) publish(`${type}.${stage}`, { text });
   publish("step.ended", { tokens: TOKENS });
   publish("execution.succeeded");
-  return { loadStored, publish, load: (session = {}) => loader.load("ses", session) };
+  return { loader, loadStored, publish, load: (session = {}) => loader.load("ses", session) };
 }
 
 test("the latest request and the events of its answer give what OpenCode has stored, without asking", async () => {
@@ -63,10 +64,25 @@ test("a history that changed while it loaded is not kept", async () => {
   expect(loadStored).toHaveBeenCalledTimes(2);
 });
 
-test("a turn in another process is noticed", async () => {
+test.each([
+  ["inbox.delivered", 0],
+  ["execution.interrupted", 1],
+])("session.%s during a prune leads to %i loads", async (type, loads) => {
+  const { load, loader, loadStored, publish } = answered();
+  const remember = loader.expectRequest("ses");
+  publish(type);
+  remember(WHOLE);
+  await load();
+  expect(loadStored).toHaveBeenCalledTimes(loads);
+});
+
+test("a turn in another process is noticed, and nothing is kept while it runs", async () => {
   const { load, loadStored } = answered();
-  await load({ time: { busy: Date.now() + 1 } });
-  expect(loadStored).toHaveBeenCalledOnce();
+  await setTimeout(2);
+  const time = { busy: Date.now(), idle: 0 };
+  await load({ time });
+  await load({ time });
+  expect(loadStored).toHaveBeenCalledTimes(2);
 });
 
 test("an undo hides its messages until the redo", async () => {

@@ -22,6 +22,7 @@ export interface Context {
     /** The stored messages from the last compaction on. */
     context(request: OfSession): Promise<StoredMessage[]>;
     prompt(request: OfSession & { text: string }): Promise<unknown>;
+    interrupt(request: OfSession): Promise<unknown>;
     synthetic(request: OfSession & { text: string; description: string; resume: false }): Promise<unknown>;
   };
   readonly tool: {
@@ -91,8 +92,8 @@ export interface SessionInfo {
   readonly model?: ModelRef;
   /** Set between an undo and the next prompt. */
   readonly revert?: { readonly messageID: string };
-  /** `busy` is when the latest turn began. */
-  readonly time?: { readonly busy?: number };
+  /** When a turn last began, and when one last ended. */
+  readonly time?: { readonly busy?: number; readonly idle?: number };
 }
 
 export interface ModelInfo extends ModelRef {
@@ -108,6 +109,10 @@ interface OfStep extends OfSession {
 export type HostEvent =
   | { type: "config.updated" | "model.updated"; data?: undefined }
   | { type: "session.created"; data: OfSession & SessionInfo }
+  | {
+      type: "session.inbox.enqueued";
+      data: OfSession & { item: { type: string; payload: { text?: string } } };
+    }
   | { type: "session.step.started"; created: number; data: OfStep & { model: ModelRef; started?: number } }
   | { type: "session.step.ended" | "session.step.failed"; data: OfStep & { tokens?: Tokens } }
   | {
@@ -115,7 +120,10 @@ export type HostEvent =
       data: OfStep & { text: string; native?: unknown };
     }
   | {
-      type: "session.deleted" | `session.execution.${"succeeded" | "failed" | "interrupted"}`;
+      type:
+        | "session.deleted"
+        | "session.revert.cleared"
+        | `session.execution.${"succeeded" | "failed" | "interrupted"}`;
       data: OfSession;
     };
 

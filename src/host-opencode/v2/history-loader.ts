@@ -10,9 +10,14 @@ import type { StoredAssistant, StoredMessage } from "./stored.ts";
 const HARMLESS =
   /^session\.((text|reasoning)\.(started|delta)|tool\.(input\.\w+|called|progress)|usage\.\w+|step\.streamed|execution\.succeeded|inbox\.enqueued|(agent|model)\.selected|renamed|viewed)$/;
 
+/** The events of what led up to a request reach us a moment after it. Only its turn's end makes it outdated. */
+const HARMLESS_TO_REQUEST = /^(?!session\.execution\.(succeeded|failed|interrupted)$)/;
+
 interface Known {
   readonly since: number;
-  /** Absent while they load. */
+  /** Events that we cannot follow and that leave it valid. */
+  harmless: RegExp;
+  /** Absent while they are being read. */
   messages?: readonly Message[];
   /** The step that follows them, as far as it consists of words. */
   answer?: StoredAssistant;
@@ -27,25 +32,30 @@ export class HistoryLoader {
 
   constructor(private readonly loadStored: (sessionId: string) => Promise<StoredMessage[]>) {}
 
-  remember(sessionId: string, messages: readonly Message[]): void {
-    this.#known.set(sessionId, { since: Date.now(), messages });
+  /** A request is being pruned. The function that this returns takes its messages once that is done. */
+  expectRequest(sessionId: string): (messages: readonly Message[]) => void {
+    const known: Known = { since: Date.now(), harmless: HARMLESS_TO_REQUEST };
+    this.#known.set(sessionId, known);
+    return (messages) => Object.assign(known, { messages, harmless: HARMLESS });
   }
 
   follow(event: HostEvent): void {
     const sessionId = event.data?.sessionID ?? "";
     const known = this.#known.peek(sessionId);
-    if (known && !HARMLESS.test(event.type) && !extendAnswer(known, event)) this.#known.delete(sessionId);
+    if (known && !known.harmless.test(event.type) && !extendAnswer(known, event))
+      this.#known.delete(sessionId);
   }
 
   /** The history as the next request would hold it, without calls that are still running. */
   async load(sessionId: string, { revert, time }: SessionInfo): Promise<readonly Message[]> {
     if (revert) return read(takeUntil(await this.loadStored(sessionId), ({ id }) => id === revert.messageID));
     const { messages, answer, since = 0 } = this.#known.get(sessionId) ?? {};
+    const { busy = 0, idle = 0 } = time ?? {};
     // A turn in another process sends us no event.
-    if (messages && (time?.busy ?? 0) <= since) return messages.concat((answer && readStored(answer)) ?? []);
+    if (messages && busy <= since) return messages.concat((answer && readStored(answer)) ?? []);
 
-    const known: Known = { since: Date.now() };
-    this.#known.set(sessionId, known);
+    const known: Known = { since: Date.now(), harmless: HARMLESS };
+    if (busy <= idle) this.#known.set(sessionId, known);
     return (known.messages = await read(await this.loadStored(sessionId)));
   }
 }

@@ -106,6 +106,7 @@ async function followEvents(
 
 async function follow(runtime: Runtime<OpenCode2>, event: HostEvent): Promise<void> {
   runtime.line.histories.follow(event);
+  runtime.line.strayTurns.follow(event);
   switch (event.type) {
     case "config.updated":
     case "model.updated":

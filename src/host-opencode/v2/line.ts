@@ -1,5 +1,5 @@
 import type { Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
-import { type FailureListener, Lookup } from "../host-calls.ts";
+import { type FailureListener, inTime, Lookup } from "../host-calls.ts";
 import { toOutputCap } from "../neutral.ts";
 import type { Line } from "../runtime.ts";
 import type { TerminalMessage } from "../terminal-channel.ts";
@@ -9,12 +9,14 @@ import { toModelName } from "./history.ts";
 import { readHostSection } from "./host-config.ts";
 import { toModel } from "./models.ts";
 import type { ModelRef, StoredMessage } from "./stored.ts";
+import { StrayTurns } from "./stray-turns.ts";
 import { Timeline } from "./timeline.ts";
 
 /** Everything that we ask of OpenCode 2's context, with the answers that can be kept. */
 export class OpenCode2 implements Line {
   readonly timeline: Timeline;
   readonly histories: HistoryLoader;
+  readonly strayTurns = new StrayTurns();
   terminal: TerminalChannel | undefined;
   readonly #sessions: Lookup<string, SessionInfo>;
   readonly #models: Lookup<ModelName, Model>;
@@ -51,6 +53,10 @@ export class OpenCode2 implements Line {
     this.learnSession(sessionID, session);
     const messages = await this.histories.load(sessionID, session);
     return { ...(await this.describeSession(sessionID, modelInUse(session.model, messages))), messages };
+  }
+
+  async interrupt(sessionID: string): Promise<void> {
+    await inTime(this.context.session.interrupt({ sessionID }));
   }
 
   async outputCap(): Promise<OutputCap> {

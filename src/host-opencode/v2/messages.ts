@@ -46,6 +46,10 @@ export function isNotice({ role, content }: RequestMessage): boolean {
   return role === "user" && content.every((part) => part.type === "text" && part.text === "");
 }
 
+export function isCheckpoint({ role, content: [part] }: RequestMessage): boolean {
+  return role === "user" && part?.type === "text" && part.text.startsWith(CHECKPOINT_TAG);
+}
+
 /** A folder's AGENTS.md arrives as a user message in mid-turn, and must not pass for the start of a new one. */
 function isInstructions({ role, content: [part] }: RequestMessage): boolean {
   return role === "user" && part?.type === "text" && part.text.startsWith("Instructions from: ");
@@ -89,7 +93,7 @@ export function readMessage(
     else if (part.type === "tool-call") exchanges.push(readExchange(part, takeResult(results, part)));
   }
   const calls = exchanges.map(({ call }) => call);
-  const isSummary = role === "user" && texts[0]?.startsWith(CHECKPOINT_TAG);
+  const isSummary = isCheckpoint(source);
   const { time, model, usage } = timingOf(id);
   return {
     source,

@@ -16,6 +16,9 @@ export async function editRequest(
   const { line } = runtime;
   const { sessionID } = request;
   if (kind !== "generate") runtime.onBusy(sessionID);
+  const isStray = kind === "context" && line.strayTurns.isStray(sessionID, request.messages);
+  if (isStray) await line.interrupt(sessionID);
+  const remember = kind === "context" && !isStray ? line.histories.expectRequest(sessionID) : undefined;
   request.messages = request.messages.filter((message) => !isNotice(message));
   const [session, timingOf] = await Promise.all([
     line.describeSession(sessionID, toModelName(request.model)),
@@ -25,10 +28,9 @@ export async function editRequest(
 
   const read = await readRequest(request, timingOf);
   const conversation = { ...session, messages: read.messages, lacksRecall: !("recall" in request.tools) };
-  if (kind !== "context") return read.apply(await runtime.repeatDecisions(conversation));
+  if (!remember) return read.apply(await runtime.repeatDecisions(conversation));
   await read.apply(await runtime.prune(conversation));
-  // Only now, as the events of what led up to the request reach us a moment after it.
-  if (runtime.serves(session.isSubAgent)) line.histories.remember(sessionID, read.messages);
+  remember(read.messages);
 }
 
 function offerTools(runtime: Runtime, { tools, system }: HostRequest, isSubAgent: boolean | undefined): void {

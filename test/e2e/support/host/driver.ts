@@ -45,6 +45,7 @@ export interface Driver {
   abort(session: Target): Promise<void>;
   fork(session: Target, beforeMessage?: string): Promise<string>;
   revert(session: Target, message: string): Promise<void>;
+  redo(session: Target): Promise<void>;
   delete(session: Target): Promise<void>;
   children(session: Target): Promise<string[]>;
   history(session: Target): Promise<any[]>;

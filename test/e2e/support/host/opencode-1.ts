@@ -62,6 +62,8 @@ export const opencode1: Driver = {
 
   revert: ({ api, id }, messageID) => api("POST", `/session/${id}/revert`, { messageID }),
 
+  redo: ({ api, id }) => api("POST", `/session/${id}/unrevert`),
+
   delete: ({ api, id }) => api("DELETE", `/session/${id}`),
 
   children: async ({ api, id }) =>

@@ -88,6 +88,11 @@ export const opencode2: Driver = {
 
   revert: ({ api, id }, messageID) => api("POST", `/api/session/${id}/revert/stage`, { messageID }),
 
+  async redo({ api, id }) {
+    await api("DELETE", `/api/session/${id}/revert`);
+    await api("POST", `/api/experimental/session/${id}/wait`);
+  },
+
   delete: ({ api, id }) => api("DELETE", `/api/session/${id}`),
 
   children: async ({ api, id }) =>

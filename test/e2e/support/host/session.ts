@@ -82,6 +82,10 @@ export class Session implements Target {
     await this.host.driver.revert(this, await this.idOfPrompt(prompt));
   }
 
+  redo() {
+    return this.host.driver.redo(this);
+  }
+
   delete() {
     return this.host.driver.delete(this);
   }
