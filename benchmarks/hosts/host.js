@@ -16,6 +16,11 @@ export const LIMIT = { context: 100_000_000, output: 32_000 };
 
 const REFUSAL = /^(\/dcp \w+: |There is no \/dcp)/;
 
+/** A command that fails is quick too. */
+export function assertAnswered(args, answer) {
+  if (!answer || REFUSAL.test(answer)) throw new Error(`/dcp ${args} failed: ${answer}`);
+}
+
 export async function openHost(line, { entry = packageUrl("entries/server.js"), config } = {}) {
   const folder = join(homedir(), ".config", "opencode");
   mkdirSync(folder, { recursive: true });
@@ -65,14 +70,11 @@ export async function openHost(line, { entry = packageUrl("entries/server.js"), 
       return samples;
     },
 
-    /** Gives the command's answer. */
     async command(id, args) {
       texts.length = 0;
       await host.command(id, args);
       assertHealthy();
-      const answer = texts.at(-1);
-      if (!answer || REFUSAL.test(answer)) throw new Error(`/dcp ${args} failed: ${answer}`);
-      return answer;
+      assertAnswered(args, texts.at(-1));
     },
   };
 }

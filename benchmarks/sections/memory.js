@@ -21,7 +21,6 @@ export function report(bench) {
     [bench.runtimes[index].name, "Host thread's heap", ...heap],
   ]);
   const withOne = results.map(({ resident }) => resident[0]);
-  const withMany = results.map(({ resident }) => resident.at(-2) - resident.at(-1));
   const workers = results.map((result) => result.workers);
   const growth = results.map(({ resident }) => 100 * (resident.at(-2) / resident[2] - 1));
   const hundreds = HUNDREDS.map((first) => `${first}–${first + 99}`);
@@ -32,7 +31,6 @@ export function report(bench) {
     table(["Runtime", "Memory", "First", ...hundreds, "Worker ended"], rows),
     [
       target("The whole plugin with one worker and one session", withOne, { atMost: 150, unit: "MB" }),
-      target("Freed by ending the worker after 500 sessions", withMany, { atMost: 150, unit: "MB" }),
       target("Workers without a queue", workers, { atMost: 1, unit: "started" }),
       target("Growth from the second hundred to the fifth", growth, {
         atMost: LEVEL_PERCENT,

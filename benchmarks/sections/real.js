@@ -1,5 +1,5 @@
 import { MODEL } from "../hosts/common.js";
-import { LIMIT, NO_DEADLINE } from "../hosts/host.js";
+import { assertAnswered, LIMIT, NO_DEADLINE } from "../hosts/host.js";
 import { importSession } from "../real/import-session.js";
 import { withRealHost } from "../real/real-host.js";
 import { table, target } from "../support/markdown.js";
@@ -10,6 +10,7 @@ export const title = "In the real OpenCode";
 const CALLS = 10_000;
 const COMMANDS = ["", "context", "stats", "list", "sweep 20", "restore 1", "manual off"];
 const OPTIONS = { dcp: { workers: NO_DEADLINE }, models: { [MODEL.id]: { limit: LIMIT } } };
+const REMOVED = /\[dcp #\d+ .* removed/;
 const FIRST_REQUEST = "First request";
 
 export async function report(bench) {
@@ -48,8 +49,16 @@ async function timeSession(messages, host, takeSamples) {
   const command = (args) => time("command", host.driver.command(session, "dcp", args, model));
 
   const samples = { [FIRST_REQUEST]: await prompt(), "Next request": await prompt() };
-  if (!session.lastRequest.text.includes("[dcp #")) throw new Error("Nothing was pruned.");
+  if (!session.lastRequest.results.some((result) => REMOVED.test(result)))
+    throw new Error("Nothing was pruned.");
   for (const args of COMMANDS) samples[nameOf(args)] = await command(args);
   await host.restart("SIGKILL");
-  return { ...samples, [`${nameOf("context")} as the first action after a start`]: await command("context") };
+  samples[`${nameOf("context")} as the first action after a start`] = await command("context");
+
+  // Read once, since that takes seconds.
+  const answers = await session.notices();
+  [...COMMANDS, "context"].forEach((args, index) => assertAnswered(args, answers[index]));
+  const problem = host.toasts.find((toast) => !toast.startsWith("DCP "));
+  if (problem) throw new Error(`The plugin reported a problem: ${problem}`);
+  return samples;
 }
