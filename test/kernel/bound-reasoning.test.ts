@@ -66,3 +66,14 @@ test("what a compaction kept of it goes", async () => {
   chat.compact(1);
   expect((await chat.say()).reasoning).toEqual([]);
 });
+
+test("all of it goes in a fork whose first call has a twin that opens the compacted history", async () => {
+  const chat = await startChat({}, { model: BOUND_OPUS, thinks: true });
+  await chat.step(run("one"), run("two"));
+  await chat.resume();
+  const fork = chat.fork();
+  await chat.step(run("one"));
+  chat.add("assistant", { texts: ["Done."] }).compact(2);
+  await chat.say();
+  expect((await fork.send()).reasoning).toEqual([]);
+});

@@ -17,14 +17,11 @@ function mayHaveTwin({ source }: TrackedMessage): boolean {
   return source.calls.length === 0 && source.reasoning.every((text) => text === "");
 }
 
-/** Where a provider reuses call ids, a shared call may have been matched with an undone twin. */
+/** Where a provider reuses call ids, a shared call may have been matched with a twin from elsewhere in the parent. */
 function hasTwinCalls(parent: LedgerState, shared: readonly SharedCall[]): boolean {
   const matched = new Set(shared.map(([call]) => call));
   const contents = new Set(shared.map(([call]) => call.fingerprint));
-  const [[opening]] = shared as [SharedCall];
-  return [...parent.calls.values()].some(
-    (call) => call.handle > opening.handle && !matched.has(call) && contents.has(call.fingerprint),
-  );
+  return [...parent.calls.values()].some((call) => !matched.has(call) && contents.has(call.fingerprint));
 }
 
 /** The calls, from the opening one on, that a fork has in common with a possible parent. */
