@@ -10,13 +10,11 @@ import type { StoredAssistant, StoredMessage } from "./stored.ts";
 const HARMLESS =
   /^session\.((text|reasoning)\.(started|delta)|tool\.(input\.\w+|called|progress)|usage\.\w+|step\.streamed|execution\.succeeded|inbox\.enqueued|(agent|model)\.selected|renamed|viewed)$/;
 
-/** The events of what led up to a request reach us a moment after it. Only its turn's end makes it outdated. */
-const HARMLESS_TO_REQUEST = /^(?!session\.execution\.(succeeded|failed|interrupted)$)/;
+const TURN_END = /^session\.execution\.(succeeded|failed|interrupted)$/;
 
 interface Known {
   readonly since: number;
-  /** Events that we cannot follow and that leave it valid. */
-  harmless: RegExp;
+  isBeingPruned: boolean;
   /** Absent while they are being read. */
   messages?: readonly Message[];
   /** The step that follows them, as far as it consists of words. */
@@ -34,16 +32,20 @@ export class HistoryLoader {
 
   /** A request is being pruned. The function that this returns takes its messages once that is done. */
   expectRequest(sessionId: string): (messages: readonly Message[]) => void {
-    const known: Known = { since: Date.now(), harmless: HARMLESS_TO_REQUEST };
+    const known: Known = { since: Date.now(), isBeingPruned: true };
     this.#known.set(sessionId, known);
-    return (messages) => Object.assign(known, { messages, harmless: HARMLESS });
+    return (messages) => Object.assign(known, { messages, isBeingPruned: false });
   }
 
   follow(event: HostEvent): void {
     const sessionId = event.data?.sessionID ?? "";
     const known = this.#known.peek(sessionId);
-    if (known && !known.harmless.test(event.type) && !extendAnswer(known, event))
-      this.#known.delete(sessionId);
+    if (!known) return;
+    // The events of what led up to a request reach us a moment after it, and are in its messages already.
+    const isOutdated = known.isBeingPruned
+      ? TURN_END.test(event.type)
+      : !HARMLESS.test(event.type) && !extendAnswer(known, event);
+    if (isOutdated) this.#known.delete(sessionId);
   }
 
   /** The history as the next request would hold it, without calls that are still running. */
@@ -54,7 +56,7 @@ export class HistoryLoader {
     // A turn in another process sends us no event.
     if (messages && busy <= since) return messages.concat((answer && readStored(answer)) ?? []);
 
-    const known: Known = { since: Date.now(), harmless: HARMLESS };
+    const known: Known = { since: Date.now(), isBeingPruned: false };
     if (busy <= idle) this.#known.set(sessionId, known);
     return (known.messages = await read(await this.loadStored(sessionId)));
   }
@@ -63,35 +65,32 @@ export class HistoryLoader {
 /** Says whether the event was a part of the one step that follows the known messages. */
 function extendAnswer(known: Known, event: HostEvent): boolean {
   const { messages, answer } = known;
-  if (event.type === "session.step.started") {
-    const { assistantMessageID: id, model, started = event.created } = event.data;
-    if (!messages || answer || messages.at(-1)?.id === id) return false;
-    known.answer = { type: "assistant", id, model, time: { created: started }, content: [] };
-    return true;
-  }
   switch (event.type) {
+    case "session.step.started": {
+      const { assistantMessageID: id, model, started = event.created } = event.data;
+      if (!messages || answer || messages.at(-1)?.id === id) return false;
+      known.answer = { type: "assistant", id, model, time: { created: started }, content: [] };
+      return true;
+    }
     case "session.text.ended":
     case "session.reasoning.ended": {
-      const { text, native } = event.data;
-      answer?.content.push({
-        type: event.type === "session.text.ended" ? "text" : "reasoning",
-        text,
-        native,
-      });
-      break;
+      const { assistantMessageID: id, text, native } = event.data;
+      if (answer?.id !== id) return false;
+      answer.content.push({ type: event.type === "session.text.ended" ? "text" : "reasoning", text, native });
+      return true;
     }
     case "session.step.ended":
-      if (answer) answer.tokens = event.data.tokens;
-      break;
+      if (answer?.id !== event.data.assistantMessageID) return false;
+      answer.tokens = event.data.tokens;
+      return true;
     default:
       return false;
   }
-  return answer?.id === event.data.assistantMessageID;
 }
 
-async function read(stored: readonly StoredMessage[]): Promise<Message[]> {
+function read(stored: readonly StoredMessage[]): Promise<Message[]> {
   const last = stored.at(-1);
   // Cut and not filtered, so that every call keeps its position.
   if (last?.type === "assistant") last.content = takeUntil(last.content, isRunning);
-  return (await timeSlice.map(stored, readStored)).filter((message) => message !== undefined);
+  return timeSlice.collect(stored, readStored);
 }

@@ -28,11 +28,7 @@ export async function readRequest(
   timingOf: (messageId: string) => Timing,
 ): Promise<ReadRequest> {
   const sources = request.messages;
-  const read: ReadMessage[] = [];
-  await timeSlice.each(sources, (_, index) => {
-    const each = readMessage(sources, index, timingOf);
-    if (each) read.push(each);
-  });
+  const read = await timeSlice.collect(sources, (_, index) => readMessage(sources, index, timingOf));
   return {
     messages: read.map(({ message }) => message),
     async apply(outgoing) {
@@ -46,13 +42,17 @@ export function isNotice({ role, content }: RequestMessage): boolean {
   return role === "user" && content.every((part) => part.type === "text" && part.text === "");
 }
 
-export function isCheckpoint({ role, content: [part] }: RequestMessage): boolean {
-  return role === "user" && part?.type === "text" && part.text.startsWith(CHECKPOINT_TAG);
+export function isCheckpoint(message: RequestMessage): boolean {
+  return isUserTextStarting(message, CHECKPOINT_TAG);
 }
 
 /** A folder's AGENTS.md arrives as a user message in mid-turn, and must not pass for the start of a new one. */
-function isInstructions({ role, content: [part] }: RequestMessage): boolean {
-  return role === "user" && part?.type === "text" && part.text.startsWith("Instructions from: ");
+function isInstructions(message: RequestMessage): boolean {
+  return isUserTextStarting(message, "Instructions from: ");
+}
+
+function isUserTextStarting({ role, content: [part] }: RequestMessage, opening: string): boolean {
+  return role === "user" && part?.type === "text" && part.text.startsWith(opening);
 }
 
 /** The results in an answer and in the messages up to the next one. */
@@ -138,11 +138,9 @@ async function rewriteMessages(
       replacements.set(callPart, [{ ...callPart, input: keptArguments(call.input, rewrite) }]);
     }
   });
-  const rewritten: RequestMessage[] = [];
-  await timeSlice.each(sources, (source) => {
-    if (!source.content.some((part) => replacements.has(part))) return void rewritten.push(source);
+  return timeSlice.collect(sources, (source) => {
+    if (!source.content.some((part) => replacements.has(part))) return source;
     const content = source.content.flatMap((part) => replacements.get(part) ?? part);
-    if (content.length > 0) rewritten.push({ ...source, content });
+    return content.length > 0 ? { ...source, content } : undefined;
   });
-  return rewritten;
 }

@@ -32,11 +32,9 @@ export async function candidatesFor(
     const tokens = (gain - (expansions.get(slot) ?? 0)) * scale;
     priced.set(slot, { call, change, overdue, isOrdered, isUrgent, segment, invalidatesFrom, tokens });
   });
-  const waiting: Waiting[] = [];
-  await timeSlice.each([...priced.values()], (each) => {
-    const candidate = isWorthwhile(each) ? each : besideTarget(each, edits, priced);
-    if (candidate) waiting.push(candidate);
-  });
+  const waiting = await timeSlice.collect([...priced.values()], (each) =>
+    isWorthwhile(each) ? each : besideTarget(each, edits, priced),
+  );
   return waiting.sort((a, b) => a.segment - b.segment);
 }
 

@@ -27,10 +27,10 @@ export async function toEntry(
   edits: PendingEdits,
   invalidFrom: number,
 ): Promise<Required<Pick<Entry, "edits" | "withoutReasoning">>> {
-  const withoutReasoning: [string, string][] = [];
-  await timeSlice.each(visit.history.messages.slice(invalidFrom), (message) => {
-    if (hasBoundReasoning(visit, message))
-      withoutReasoning.push([message.source.id, messageFingerprint(message)]);
-  });
+  const withoutReasoning = await timeSlice.collect(visit.history.messages.slice(invalidFrom), (message) =>
+    hasBoundReasoning(visit, message)
+      ? ([message.source.id, messageFingerprint(message)] as const)
+      : undefined,
+  );
   return { edits: [...edits.changed].map(([call, edit]) => [call.key, edit ?? null]), withoutReasoning };
 }

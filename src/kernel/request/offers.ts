@@ -93,6 +93,7 @@ export function isShorter(edits: PendingEdits, call: TrackedCall, edit: Edit): b
   };
   // Pointers stand for the text that they would expand to.
   const replaced = holdsPointers(edits, call) ? undefined : edits.of(call);
+  // The new edit comes last, so that its rendering is the one that the call keeps.
   return length(replaced) > length(edit) || (attachments.length > 0 && stateOf(edit.changes) === "removed");
 }
 

@@ -27,6 +27,19 @@ export const timeSlice = {
     }
   },
 
+  /** Like `each`, and gives the results. An item that gives `undefined` is left out. */
+  async collect<Item, Result>(
+    items: readonly Item[],
+    convert: (item: Item, index: number) => Result | undefined,
+  ): Promise<Result[]> {
+    const results: Result[] = [];
+    await this.each(items, (item, index) => {
+      const result = convert(item, index);
+      if (result !== undefined) results.push(result);
+    });
+    return results;
+  },
+
   async map<Item, Result>(
     items: readonly Item[],
     convert: (item: Item, index: number) => Result,
