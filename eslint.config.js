@@ -11,10 +11,11 @@ const OWN_EXPORTS = "^dcp-kernel|(^|/)entries/";
 const ALLOWED = {
   kernel: {},
   strategies: { kernel: "strategy-api" },
-  "host-opencode": { kernel: "index", strategies: "index" },
-  cli: { kernel: "index", strategies: "index", "host-opencode": "index" },
-  testing: { kernel: ".+" },
+  "host-shared": { kernel: "index", strategies: "index" },
+  "host-opencode": { kernel: "index", strategies: "index", "host-shared": ".+" },
+  cli: { kernel: "index", strategies: "index", "host-shared": "index", "host-opencode": "index" },
 };
+const SOURCES = Object.keys(ALLOWED).map((layer) => `${layer}/**/*.ts`);
 
 function forbiddenFor(layer) {
   const others = Object.keys(ALLOWED).filter((other) => other !== layer);
@@ -31,8 +32,8 @@ function forbiddenFor(layer) {
 const layers = Object.keys(ALLOWED).map((layer) => {
   const pattern = `/${forbiddenFor(layer).join("|").replaceAll("/", "\\u002F")}/`;
   return {
-    files: [`src/${layer}/**`],
-    ignores: ["src/cli/create-strategy/template/**"],
+    files: [`${layer}/**`],
+    ignores: ["cli/create-strategy/template/**"],
     rules: {
       // A selector, unlike no-restricted-imports, also sees import().
       "no-restricted-syntax": [
@@ -52,7 +53,7 @@ export default defineConfig(
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ["src/**/*.ts"],
+    files: SOURCES,
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -63,8 +64,8 @@ export default defineConfig(
   { files: ["test/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
   layers,
   {
-    files: ["src/**"],
-    ignores: ["src/kernel/container.ts"],
+    files: SOURCES,
+    ignores: ["kernel/container.ts"],
     rules: {
       "no-restricted-imports": [
         "error",

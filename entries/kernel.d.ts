@@ -1,11 +1,11 @@
 // The part of the kernel that other agents may rely on. An install from git has no compiled types, so it
 // is declared here, and a test holds the kernel to it.
-import type { Conversation, Outgoing } from "../src/kernel/conversation.js";
-import type { Host } from "../src/kernel/host.js";
+import type { Conversation, Outgoing } from "../kernel/conversation/conversation.js";
+import type { Host } from "../kernel/host.js";
 
-export type * from "../src/kernel/conversation.js";
-export type * from "../src/kernel/host.js";
-export type * from "../src/kernel/strategy-api.js";
+export type * from "../kernel/conversation/conversation.js";
+export type * from "../kernel/host.js";
+export type * from "../kernel/strategy-api.js";
 
 /** The module URLs of the strategies that ship with dcp-kernel. */
 export const BUILT_IN_STRATEGIES: readonly string[];

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 
 /** Imports a TypeScript module of this package, which Bun can do natively and Node cannot. */
 export async function importSource(path) {
-  const url = new URL(`../src/${path}.ts`, import.meta.url).href;
+  const url = new URL(`../${path}.ts`, import.meta.url).href;
   if (process.versions.bun) return import(url);
   const { createJiti } = await import("jiti");
   return createJiti(import.meta.url).import(url);

@@ -1,3 +1,3 @@
 import { importSource } from "./load.js";
 
-export default (await importSource("kernel/worker/main")).default;
+export default (await importSource("kernel/workers/thread/main")).default;

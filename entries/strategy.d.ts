@@ -1,1 +1,1 @@
-export type * from "../src/kernel/strategy-api.js";
+export type * from "../kernel/strategy-api.js";

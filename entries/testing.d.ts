@@ -1,11 +1,11 @@
 // An install from git has no compiled types. So this reaches only sources that any tsconfig accepts.
-import type { Strategy } from "../src/kernel/strategy-api.js";
-import type { Step } from "../src/testing/builders.js";
-import type { Outcome, TestSettings } from "../src/testing/outcome.js";
+import type { Strategy } from "../kernel/strategy-api.js";
+import type { Step } from "../kernel/testing/builders.js";
+import type { Outcome, TestSettings } from "../kernel/testing/outcome.js";
 
-export * from "../src/testing/builders.js";
-export { StrategyFault } from "../src/testing/fault.js";
-export type * from "../src/testing/outcome.js";
+export * from "../kernel/testing/builders.js";
+export { StrategyFault } from "../kernel/testing/fault.js";
+export type * from "../kernel/testing/outcome.js";
 
 /** Plays a conversation and gives its last request. Rejects with a `StrategyFault` if a rule is broken. */
 export function testStrategy<Options>(

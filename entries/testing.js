@@ -17,4 +17,4 @@ export const {
   testStrategy,
   user,
   write,
-} = await load("testing/index");
+} = await load("kernel/testing/index");

@@ -1,9 +1,9 @@
 /** Writes `dcp.schema.json`, or the file named as the argument, for editors to complete and check configs. */
 import { writeFile } from "node:fs/promises";
 import * as z from "zod";
-import { configSchema } from "../src/kernel/config/schema.ts";
-import type { Strategy } from "../src/kernel/strategy-api.ts";
-import { BUILT_IN_STRATEGIES } from "../src/strategies/index.ts";
+import { configSchema } from "../kernel/config/schema.ts";
+import type { Strategy } from "../kernel/strategy-api.ts";
+import { BUILT_IN_STRATEGIES } from "../strategies/index.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 

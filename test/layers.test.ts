@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 const eslint = new ESLint({ overrideConfig: tseslint.configs.disableTypeChecked });
 
 async function brokenRules(file: string, code: string) {
-  const [{ messages }] = await eslint.lintText(code, { filePath: `src/${file}` });
+  const [{ messages }] = await eslint.lintText(code, { filePath: file });
   return messages.map(({ ruleId }) => ruleId);
 }
 
@@ -20,12 +20,13 @@ test.each([
   ["kernel", 'import "../../entries/server.js";'],
   ["kernel", 'import "tsyringe";'],
   ["strategies", 'import "../kernel/index.ts";'],
-  ["strategies", 'import "../testing/index.ts";'],
-  ["host-opencode", 'import "../kernel/pool/pool.ts";'],
-  ["host-opencode", 'import "../testing/index.ts";'],
-  ["cli", 'import "../host-opencode/port.ts";'],
-  ["cli", 'import "../testing/index.ts";'],
-  ["testing", 'import "../strategies/index.ts";'],
+  ["strategies", 'import "../kernel/testing/index.ts";'],
+  ["host-opencode", 'import "../kernel/workers/pool.ts";'],
+  ["host-opencode", 'import "../kernel/testing/index.ts";'],
+  ["cli", 'import "../host-opencode/server.ts";'],
+  ["host-shared", 'import "../host-opencode/index.ts";'],
+  ["cli", 'import "../kernel/testing/index.ts";'],
+  ["kernel/testing", 'import "../../strategies/index.ts";'],
 ])("ESLint refuses in %s: %s", async (layer, code) => {
   expect(await brokenRules(`${layer}/new.ts`, code)).toEqual([expect.stringMatching(/^no-restricted-/)]);
 });
@@ -35,7 +36,7 @@ test.each([
   ["strategies/new.ts", 'import "../kernel/strategy-api.ts";'],
   ["host-opencode/new.ts", 'import "../kernel/index.ts";'],
   ["cli/new.ts", 'import "../host-opencode/index.ts";'],
-  ["testing/new.ts", 'import "../kernel/worker/mirror.ts";'],
+  ["host-opencode/new.ts", 'import "../host-shared/index.ts";'],
 ])("ESLint allows in %s: %s", async (file, code) => {
   expect(await brokenRules(file, code)).toEqual([]);
 });

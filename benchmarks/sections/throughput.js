@@ -70,8 +70,8 @@ function playAll(sessions, concurrency) {
 }
 
 async function bypassPool() {
-  const { Pool } = await importCompiled("kernel/pool/pool");
-  const { default: handle } = await importCompiled("kernel/worker/main");
+  const { Pool } = await importCompiled("kernel/workers/pool");
+  const { default: handle } = await importCompiled("kernel/workers/thread/main");
   const progress = new Int32Array(1);
   Pool.prototype.run = (name, input) => handle({ name, input, progress });
 }

@@ -24,7 +24,7 @@ export function report(bench) {
 }
 
 export async function probe({ folder }) {
-  const { countTokens } = await importCompiled("kernel/worker/tokenizer");
+  const { countTokens } = await importCompiled("kernel/workers/thread/tokenizer");
   const { Random } = await importCompiled("cli/sample/random");
   const random = new Random(1);
   const junk = Buffer.from(Array.from({ length: 300_000 }, () => random.between(0, 255)));

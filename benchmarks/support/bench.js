@@ -1,5 +1,14 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  readdirSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -38,7 +47,8 @@ export class Bench {
   }
 
   compile() {
-    for (const name of ["package.json", "tsconfig.json", "entries", "src"]) {
+    const sources = readdirSync(CHECKOUT).filter((name) => /^(kernel|strategies|cli|host-.*)$/.test(name));
+    for (const name of ["package.json", "tsconfig.json", "entries", ...sources]) {
       cpSync(join(CHECKOUT, name), join(this.package, name), { recursive: true });
     }
     symlinkSync(join(CHECKOUT, "node_modules"), join(this.package, "node_modules"), "junction");

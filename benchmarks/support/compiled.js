@@ -6,7 +6,7 @@ export const packageUrl = (path) => pathToFileURL(join(process.env.DCP_PACKAGE, 
 
 export const importCompiled = (path) => import(packageUrl(`dist/${path}.js`));
 
-const piscina = async () => (await importCompiled("kernel/pool/pool")).Pool.shared.piscina;
+const piscina = async () => (await importCompiled("kernel/workers/pool")).Pool.shared.piscina;
 
 export const workerCount = async () => (await piscina())?.threads.length ?? 0;
 

@@ -2,9 +2,9 @@
 import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { namesFor } from "../../src/cli/create-strategy/names.ts";
-import { scaffold } from "../../src/cli/create-strategy/scaffold.ts";
-import * as testing from "../../src/testing/index.ts";
+import { namesFor } from "../../cli/create-strategy/names.ts";
+import { scaffold } from "../../cli/create-strategy/scaffold.ts";
+import * as testing from "../../kernel/testing/index.ts";
 import { CHECKOUT, scratchFolder, snapshotSources, writeFiles } from "../e2e/support/files.ts";
 import { scratch } from "../kernel/chat.ts";
 import { GUIDE, node, typecheck } from "./author.ts";
@@ -79,8 +79,8 @@ describe("types", () => {
       "fit.ts": `
         import type * as Declared from "dcp-kernel/kernel";
         import type * as DeclaredTesting from "dcp-kernel/testing";
-        import * as real from "./node_modules/dcp-kernel/src/kernel/index.ts";
-        import * as realTesting from "./node_modules/dcp-kernel/src/testing/index.ts";
+        import * as real from "./node_modules/dcp-kernel/kernel/index.ts";
+        import * as realTesting from "./node_modules/dcp-kernel/kernel/testing/index.ts";
         export const testing: typeof DeclaredTesting = realTesting;
         export const create = (
           options: Declared.KernelOptions,

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { Pool, WorkerFailure } from "../../src/kernel/pool/pool.ts";
+import { Pool, WorkerFailure } from "../../kernel/workers/pool.ts";
 import { isPointer, read } from "../kernel/chat.ts";
 import { esm, inFolder, strategy } from "./project-files.ts";
 import { GLOBAL, LOCAL, LOOSE, project } from "./project.ts";

@@ -1,9 +1,9 @@
 /** A user's config folders on disk, under the real kernel and real workers. */
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { describe as describeCall } from "../../src/host-opencode/index.ts";
-import { ConfigSource, createKernel } from "../../src/kernel/index.ts";
-import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
+import { describe as describeCall } from "../../host-shared/index.ts";
+import { ConfigSource, createKernel } from "../../kernel/index.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import { writeFiles, type Files } from "../e2e/support/files.ts";
 import { App, Chat, scratch } from "../kernel/chat.ts";
 

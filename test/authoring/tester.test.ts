@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Strategy } from "../../src/kernel/strategy-api.ts";
+import type { Strategy } from "../../kernel/strategy-api.ts";
 import {
   call,
   command,
@@ -16,7 +16,7 @@ import {
   testStrategy,
   user,
   write,
-} from "../../src/testing/index.ts";
+} from "../../kernel/testing/index.ts";
 
 const strategy = (propose: Strategy<any>["propose"], rest = {}): Strategy<any> => ({
   apiVersion: 1,

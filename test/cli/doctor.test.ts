@@ -2,11 +2,11 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } f
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { doctorCommand } from "../../src/cli/doctor/command.ts";
-import { checkDataFolder } from "../../src/cli/doctor/data-folder.ts";
-import { listPlugins } from "../../src/cli/doctor/opencode-config.ts";
-import { findOpenCode, TESTED_VERSIONS } from "../../src/cli/doctor/opencode-version.ts";
-import { checkPlugin, ourEntry } from "../../src/cli/doctor/plugin.ts";
+import { doctorCommand } from "../../cli/doctor/command.ts";
+import { checkDataFolder } from "../../cli/doctor/data-folder.ts";
+import { listPlugins } from "../../cli/doctor/opencode-config.ts";
+import { findOpenCode, TESTED_VERSIONS } from "../../cli/doctor/opencode-version.ts";
+import { checkPlugin, ourEntry } from "../../cli/doctor/plugin.ts";
 import { CHECKOUT, scratchFolder, writeFiles } from "../e2e/support/files.ts";
 import { opencode1 } from "../e2e/support/host/opencode-1.ts";
 import { opencode2 } from "../e2e/support/host/opencode-2.ts";

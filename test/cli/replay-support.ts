@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, vi } from "vitest";
-import { replayCommand } from "../../src/cli/replay/command.ts";
-import { Pool } from "../../src/kernel/pool/pool.ts";
+import { replayCommand } from "../../cli/replay/command.ts";
+import { Pool } from "../../kernel/workers/pool.ts";
 import { CHECKOUT, scratchFolder, writeFiles, type Files } from "../e2e/support/files.ts";
 
 export const CLI = join(CHECKOUT, "entries/cli.js");

@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { Progress } from "../../src/cli/replay/progress.ts";
-import { sampleSession } from "../../src/cli/sample/session.ts";
-import { pluginPrompt } from "../../src/host-opencode/index.ts";
-import { ConfigSource } from "../../src/kernel/index.ts";
-import { estimateTokens } from "../../src/kernel/support/estimate.ts";
+import { Progress } from "../../cli/replay/progress.ts";
+import { sampleSession } from "../../cli/sample/session.ts";
+import { pluginPrompt } from "../../host-shared/index.ts";
+import { ConfigSource } from "../../kernel/index.ts";
+import { estimateTokens } from "../../kernel/support/estimate.ts";
 import { numberedLines, v1, v2 } from "../host/builders.ts";
 import { CLI, exportOf, useReplay } from "./replay-support.ts";
 

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync 
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
-import { ConfigSource } from "../../src/kernel/config/config-source.ts";
-import { MAX_CONFIG_BYTES } from "../../src/kernel/config/read-file.ts";
+import { ConfigSource } from "../../kernel/config/config-source.ts";
+import { MAX_CONFIG_BYTES } from "../../kernel/config/read-file.ts";
 
 const GLOBAL = "home/.config/opencode/dcp.jsonc";
 const CUSTOM = "custom/dcp.jsonc";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { describe, expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
-import { ConfigSource } from "../../src/kernel/config/config-source.ts";
+import { ConfigSource } from "../../kernel/config/config-source.ts";
 
 const CHECKOUT = join(import.meta.dirname, "../..");
 const read = (path) => readFileSync(join(CHECKOUT, path), "utf8");

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { entriesForModel } from "../../src/kernel/config/by-model.ts";
-import { ConfigSource } from "../../src/kernel/config/config-source.ts";
+import { entriesForModel } from "../../kernel/config/by-model.ts";
+import { ConfigSource } from "../../kernel/config/config-source.ts";
 
 const load = (values) => ConfigSource.of(values).current();
 

@@ -12,7 +12,7 @@ snapshotSources(folder);
 writeFiles(folder, {
   "entries/server.js": `
     import { existsSync } from "node:fs";
-    import plugin from "../src/host-opencode/server.ts";
+    import plugin from "../host-opencode/server.ts";
 
     const fail = () => Promise.reject(new Error("down"));
     const hang = () => new Promise(() => {});

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readExport } from "../../src/host-opencode/index.ts";
+import { readExport } from "../../host-opencode/index.ts";
 import {
   cacheBreaks,
   GPT,

@@ -35,7 +35,7 @@ describe("the tarball", () => {
     await list({ file: tarballPath, onReadEntry: ({ path }) => paths.push(path.replace("package/", "")) });
     // The sources are there because `files` also decides what an install from git gets.
     const code =
-      /^(dist|entries)\/.*\.(js|d\.ts)$|^src\/.*(?<!\.test)\.ts$|^src\/cli\/create-strategy\/template\//;
+      /^(dist|entries)\/.*\.(js|d\.ts)$|^(kernel|strategies|host-\w+|cli)\/.*(?<!\.test)\.ts$|^cli\/create-strategy\/template\//;
     expect(paths.filter((path) => !code.test(path)).sort()).toEqual([
       "CHANGELOG.md",
       "LICENSE",

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { CHECKOUT, SOURCE_FOLDERS } from "../e2e/support/files.ts";
 import { Chat, App, run, SONNET, text } from "../kernel/chat.ts";
 import { startWork, work } from "./work.ts";
 
@@ -26,15 +27,16 @@ test("opening ten million characters lets the event loop turn, and waits for no 
 });
 
 test("no source can reach the network, or start a session of its own", () => {
-  const source = join(import.meta.dirname, "../../src");
   const reachesOut =
     /["'](node:)?(https?|http2|net|tls|dgram|dns)["']|(?<![#\w])fetch\(|WebSocket|session\.(create|fork|generate)\(/;
-  const files = readdirSync(source, { recursive: true, encoding: "utf8" }).filter((file) =>
-    file.endsWith(".ts"),
-  );
+  const files = SOURCE_FOLDERS.flatMap((folder) =>
+    readdirSync(join(CHECKOUT, folder), { recursive: true, encoding: "utf8" }).map((file) =>
+      join(CHECKOUT, folder, file),
+    ),
+  ).filter((file) => file.endsWith(".ts"));
 
   expect(files.length).toBeGreaterThan(100);
-  expect(files.filter((file) => reachesOut.test(readFileSync(join(source, file), "utf8")))).toEqual([]);
+  expect(files.filter((file) => reachesOut.test(readFileSync(file, "utf8")))).toEqual([]);
 });
 
 test("no saving is counted against a request that the host would have compacted first", async () => {

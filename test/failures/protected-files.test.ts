@@ -1,7 +1,7 @@
 /** A protected file survives however the agent comes to read it. */
 import { expect, test } from "vitest";
-import { describe } from "../../src/host-opencode/index.ts";
-import type { Call } from "../../src/kernel/index.ts";
+import { describe } from "../../host-shared/index.ts";
+import type { Call } from "../../kernel/index.ts";
 import { call, isRemoved, PROJECT, run, startChat, text } from "../kernel/chat.ts";
 
 const protectedFilePatterns = ["*.env", ".env.*", "**/config/*.json", "src/auth/**", "~/notes/*"];

@@ -1,7 +1,7 @@
 /** What a provider gets from each adapter when every result has been removed. */
 import { describe, expect, test } from "vitest";
-import { readRequest as readRequest1 } from "../../src/host-opencode/v1/messages.ts";
-import { readRequest as readRequest2 } from "../../src/host-opencode/v2/messages.ts";
+import { readRequest as readRequest1 } from "../../host-opencode/v1/messages.ts";
+import { readRequest as readRequest2 } from "../../host-opencode/v2/messages.ts";
 import { request2, rewriteAll, v1 } from "../host/builders.ts";
 
 const SIGNED = { google: { thoughtSignature: "c2lnbmVk" } };

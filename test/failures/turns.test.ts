@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readRequest } from "../../src/host-opencode/v2/messages.ts";
+import { readRequest } from "../../host-opencode/v2/messages.ts";
 import { request2 } from "../host/builders.ts";
 import { fakeOpenCode1, useHome } from "../host/fake-hosts.ts";
 

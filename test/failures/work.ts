@@ -1,6 +1,6 @@
 /** Long stretches of ordinary work, with the built-in strategies. */
-import type { Model } from "../../src/kernel/index.ts";
-import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
+import type { Model } from "../../kernel/index.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import { run, SONNET, startChat, text, type Chat, type Sent } from "../kernel/chat.ts";
 
 export const NUDGING = { tools: { settings: { nudgeEnabled: true, nudgeFrequency: 2 } } };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ExportError, readExport } from "../../src/host-opencode/index.ts";
+import { ExportError, readExport } from "../../host-opencode/index.ts";
 import { USAGE, v1, v2 } from "./builders.ts";
 
 const INFO = { id: "ses", title: "Work", directory: "/repo" };

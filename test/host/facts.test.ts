@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { describe as group, expect, test } from "vitest";
-import { describe } from "../../src/host-opencode/index.ts";
+import { describe } from "../../host-shared/index.ts";
 import { numberedLines, v1 } from "./builders.ts";
 
 const facts = (tool: string, input: any, result = "", fields = {}, directory = "/repo") =>

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import plugin from "../../src/host-opencode/server.ts";
+import plugin from "../../host-opencode/server.ts";
 import { scratchFolder } from "../e2e/support/files.ts";
 import { MODEL, numberedLines, request2, v1, v2 } from "./builders.ts";
 

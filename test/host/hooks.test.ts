@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import plugin from "../../src/host-opencode/server.ts";
+import plugin from "../../host-opencode/server.ts";
 import { MODEL, v1 } from "./builders.ts";
 import { fakeOpenCode1, fakeOpenCode2, TITLE_PROMPT, useHome } from "./fake-hosts.ts";
 

@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { toModel as toModel1 } from "../../src/host-opencode/v1/models.ts";
-import { hidesTool } from "../../src/host-opencode/v1/permissions.ts";
-import { readHostSection } from "../../src/host-opencode/v2/host-config.ts";
-import { toModel as toModel2 } from "../../src/host-opencode/v2/models.ts";
+import { toModel as toModel1 } from "../../host-opencode/v1/models.ts";
+import { hidesTool } from "../../host-opencode/v1/permissions.ts";
+import { readHostSection } from "../../host-opencode/v2/host-config.ts";
+import { toModel as toModel2 } from "../../host-opencode/v2/models.ts";
 import { scratchFolder, writeFiles } from "../e2e/support/files.ts";
 
 const NAME = { providerID: "p", id: "m", settings: { apiKey: "secret" } };

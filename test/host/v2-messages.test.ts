@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
-import { readStored, timingOf } from "../../src/host-opencode/v2/history.ts";
-import { readRequest } from "../../src/host-opencode/v2/messages.ts";
-import { Timeline } from "../../src/host-opencode/v2/timeline.ts";
+import { readStored, timingOf } from "../../host-opencode/v2/history.ts";
+import { readRequest } from "../../host-opencode/v2/messages.ts";
+import { Timeline } from "../../host-opencode/v2/timeline.ts";
 import { request2, rewriteAll, TOKENS, USAGE, v2 } from "./builders.ts";
 
 const text = (text: string) => ({ type: "text", text });

@@ -3,11 +3,11 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished } from "vitest";
-import { describe as describeCall, EQUIVALENT_TOOLS } from "../../src/host-opencode/index.ts";
-import { ConfigSource, createKernel } from "../../src/kernel/index.ts";
-import type { Call, Conversation, Kernel, Message, Model, Notice } from "../../src/kernel/index.ts";
-import { Pool } from "../../src/kernel/pool/pool.ts";
-import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
+import { describe as describeCall, EQUIVALENT_TOOLS } from "../../host-shared/index.ts";
+import { ConfigSource, createKernel } from "../../kernel/index.ts";
+import type { Call, Conversation, Kernel, Message, Model, Notice } from "../../kernel/index.ts";
+import { Pool } from "../../kernel/workers/pool.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 
 // Keeps the workers warm from one test of a file to the next.
 const pool = Pool.acquire();

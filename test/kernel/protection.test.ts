@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
-import type { Call } from "../../src/kernel/index.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
+import type { Call } from "../../kernel/index.ts";
 import { call, isPointer, isRemoved, read, run, startChat, text } from "./chat.ts";
 
 /** The call as it is sent after it was made twice and a strategy has had a free moment to remove it. */

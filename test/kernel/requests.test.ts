@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import { App, call, Chat, expectPrefix, isPointer, isRemoved, read, run, startChat, text } from "./chat.ts";
 
 describe("a fresh result", () => {

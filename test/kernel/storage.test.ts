@@ -4,10 +4,10 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { DataDirectory } from "../../src/kernel/ledger/data-directory.ts";
-import { Journal } from "../../src/kernel/ledger/journal.ts";
-import { Statistics } from "../../src/kernel/ledger/statistics.ts";
-import { createLog } from "../../src/kernel/log.ts";
+import { DataDirectory } from "../../kernel/ledger/data-directory.ts";
+import { Journal } from "../../kernel/ledger/journal.ts";
+import { Statistics } from "../../kernel/ledger/statistics.ts";
+import { createLog } from "../../kernel/log.ts";
 import {
   App,
   BOUND_OPUS,

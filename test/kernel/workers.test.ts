@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { MAX_CALL_CHARACTERS, OPEN_SESSIONS } from "../../src/kernel/limits.ts";
-import { createLog } from "../../src/kernel/log.ts";
-import { Pool } from "../../src/kernel/pool/pool.ts";
-import type { Mirror } from "../../src/kernel/worker/mirror.ts";
-import { Mirrors } from "../../src/kernel/worker/mirrors.ts";
-import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
+import { MAX_CALL_CHARACTERS, OPEN_SESSIONS } from "../../kernel/limits.ts";
+import { createLog } from "../../kernel/log.ts";
+import { Pool } from "../../kernel/workers/pool.ts";
+import type { Mirror } from "../../kernel/workers/thread/mirror.ts";
+import { Mirrors } from "../../kernel/workers/thread/mirrors.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import {
   App,
   Chat,

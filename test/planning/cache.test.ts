@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { configSchema } from "../../src/kernel/config/schema.ts";
-import { cacheRulesFor } from "../../src/kernel/planning/cache-rules.ts";
-import { cacheStateOf } from "../../src/kernel/planning/cache-state.ts";
-import { fixedTokensOf, observe, scaleOf, UNCALIBRATED } from "../../src/kernel/planning/calibration.ts";
+import { configSchema } from "../../kernel/config/schema.ts";
+import { cacheRulesFor } from "../../kernel/planning/cache-rules.ts";
+import { cacheStateOf } from "../../kernel/planning/cache-state.ts";
+import { fixedTokensOf, observe, scaleOf, UNCALIBRATED } from "../../kernel/planning/calibration.ts";
 import { CLAUDE, MINUTE } from "./outlook.ts";
 
 describe("cache rules", () => {

@@ -1,12 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { expectedRequests, quoteBatches } from "../../src/kernel/planning/batches.ts";
-import {
-  cachedTokens,
-  cacheHitOf,
-  costOf,
-  inDollars,
-  rewriteFactorOf,
-} from "../../src/kernel/planning/cost.ts";
+import { expectedRequests, quoteBatches } from "../../kernel/planning/batches.ts";
+import { cachedTokens, cacheHitOf, costOf, inDollars, rewriteFactorOf } from "../../kernel/planning/cost.ts";
 import { candidate, COLD, DEEPSEEK, MINUTE, NO_CACHE, outlook, totals } from "./outlook.ts";
 
 describe("what the cache serves", () => {

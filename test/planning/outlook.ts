@@ -1,7 +1,7 @@
 /** Builds the planner's inputs in round numbers, so that every expectation can be checked by hand. */
-import { NO_BILL, NO_TOTALS } from "../../src/kernel/planning/accounts.ts";
-import type { Candidate } from "../../src/kernel/planning/candidate.ts";
-import type { CacheState, Outlook } from "../../src/kernel/planning/outlook.ts";
+import { NO_BILL, NO_TOTALS } from "../../kernel/planning/accounts.ts";
+import type { Candidate } from "../../kernel/planning/candidate.ts";
+import type { CacheState, Outlook } from "../../kernel/planning/outlook.ts";
 
 export const MINUTE = 60_000;
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { plan } from "../../src/kernel/planning/planner.ts";
+import { plan } from "../../kernel/planning/planner.ts";
 import { BOUND, candidate, COLD, DEEPSEEK, NO_CACHE, outlook, totals } from "./outlook.ts";
 
 const ORDERED = { isOrdered: true };

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { configSchema } from "../../src/kernel/config/schema.ts";
-import { plan } from "../../src/kernel/planning/planner.ts";
-import { excessTokens, type Limit, limitFor } from "../../src/kernel/planning/pressure.ts";
+import { configSchema } from "../../kernel/config/schema.ts";
+import { plan } from "../../kernel/planning/planner.ts";
+import { excessTokens, type Limit, limitFor } from "../../kernel/planning/pressure.ts";
 import { BOUND, candidate, outlook } from "./outlook.ts";
 
 const prices = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 };

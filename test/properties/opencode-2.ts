@@ -1,4 +1,4 @@
-import plugin from "../../src/host-opencode/server.ts";
+import plugin from "../../host-opencode/server.ts";
 import { request2, v2 } from "../host/builders.ts";
 import { MODELS } from "./actions.ts";
 import {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { Pool } from "../../src/kernel/pool/pool.ts";
+import { Pool } from "../../kernel/workers/pool.ts";
 import { useHome } from "../host/fake-hosts.ts";
 import { story } from "./actions.ts";
 import { openCode1 } from "./opencode-1.ts";

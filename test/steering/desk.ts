@@ -1,7 +1,7 @@
-import { createFeatures } from "../../src/host-opencode/features.ts";
-import type { Features } from "../../src/host-opencode/port.ts";
-import type { TerminalMessage } from "../../src/host-opencode/terminal-channel.ts";
-import { ConfigSource, type Call, type Conversation } from "../../src/kernel/index.ts";
+import { createFeatures } from "../../host-shared/features.ts";
+import type { Features } from "../../host-shared/port.ts";
+import type { TerminalMessage } from "../../host-opencode/terminal-channel.ts";
+import { ConfigSource, type Call, type Conversation } from "../../kernel/index.ts";
 import { call, startChat, type AppOptions, type Chat } from "../kernel/chat.ts";
 
 const USAGE = { input: 0, cacheRead: 20_000, cacheWrite: 0, output: 10 };

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Panel } from "../../src/host-opencode/tui/panel.ts";
-import { loadToolkit } from "../../src/host-opencode/tui/toolkit.ts";
-import terminalPlugin from "../../src/host-opencode/tui/plugin.ts";
+import { Panel } from "../../host-opencode/tui/panel.ts";
+import { loadToolkit } from "../../host-opencode/tui/toolkit.ts";
+import terminalPlugin from "../../host-opencode/tui/plugin.ts";
 import { run, text } from "../kernel/chat.ts";
 import { openDesk, type Desk } from "./desk.ts";
 

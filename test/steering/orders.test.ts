@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { encode } from "gpt-tokenizer";
 import { describe, expect, test } from "vitest";
-import { pluginPrompt } from "../../src/host-opencode/index.ts";
-import { ConfigSource } from "../../src/kernel/index.ts";
+import { pluginPrompt } from "../../host-shared/index.ts";
+import { ConfigSource } from "../../kernel/index.ts";
 import { BOUND_OPUS, call, expectPrefix, isRemoved, read, run, text } from "../kernel/chat.ts";
 import { openDesk } from "./desk.ts";
 

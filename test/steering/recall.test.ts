@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { BUILT_IN_STRATEGIES } from "../../src/strategies/index.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import { call, read, run, text } from "../kernel/chat.ts";
 import { openDesk, type Desk } from "./desk.ts";
 

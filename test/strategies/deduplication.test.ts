@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import deduplication from "../../src/strategies/deduplication.ts";
+import deduplication from "../../strategies/deduplication.ts";
 import {
   call,
   command,
@@ -12,7 +12,7 @@ import {
   say,
   shortened,
   testStrategy,
-} from "../../src/testing/index.ts";
+} from "../../kernel/testing/index.ts";
 
 const file = read("a.ts", lines(40));
 const statesOf = async (...steps: any[]) => (await testStrategy(deduplication, steps)).states;

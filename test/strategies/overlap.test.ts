@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import overlap from "../../src/strategies/overlap.ts";
-import { toSource } from "../../src/strategies/support/runs.ts";
+import overlap from "../../strategies/overlap.ts";
+import { toSource } from "../../strategies/support/runs.ts";
 import {
   call,
   command,
@@ -13,7 +13,7 @@ import {
   shortened,
   testStrategy,
   write,
-} from "../../src/testing/index.ts";
+} from "../../kernel/testing/index.ts";
 
 const before = lines(60);
 const file = read("a.ts", before);
@@ -45,7 +45,7 @@ test("without line numbers, a line above the gap says where the run begins", asy
 
 test("a read points to what the agent wrote, unless the write failed", async () => {
   expect((await lastOf(write("a.ts", before), file)).text).toContain(
-    "[dcp lines 2-60 shown already: see the earlier write a.ts]",
+    "[dcp lines 2-60 shown already: see the last write a.ts above]",
   );
   expect((await lastOf(write("b.ts", before, { error: "denied" }), file)).state).toBe("whole");
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import deduplication from "../../src/strategies/deduplication.ts";
-import stale from "../../src/strategies/stale.ts";
+import deduplication from "../../strategies/deduplication.ts";
+import stale from "../../strategies/stale.ts";
 import {
   call,
   command,
@@ -14,7 +14,7 @@ import {
   search,
   testStrategy,
   user,
-} from "../../src/testing/index.ts";
+} from "../../kernel/testing/index.ts";
 
 /** Each is close to 1,500 tokens. */
 const text = lines(75);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import overlap from "../../src/strategies/overlap.ts";
-import supersedeWrites from "../../src/strategies/supersede-writes.ts";
-import { edit, lines, read, removed, testStrategy, write } from "../../src/testing/index.ts";
+import overlap from "../../strategies/overlap.ts";
+import supersedeWrites from "../../strategies/supersede-writes.ts";
+import { edit, lines, read, removed, testStrategy, write } from "../../kernel/testing/index.ts";
 
 const content = lines(40);
 const written = write("a.ts", content);

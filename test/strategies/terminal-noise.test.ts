@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import terminalNoise from "../../src/strategies/terminal-noise.ts";
-import { command, lines, read, search, testStrategy } from "../../src/testing/index.ts";
+import terminalNoise from "../../strategies/terminal-noise.ts";
+import { command, lines, read, search, testStrategy } from "../../kernel/testing/index.ts";
 
 const coloured = lines(20).replaceAll(/^.*$/gm, "\u001b[1m\u001b[32m$&\u001b[39m\u001b[22m");
 const frames = (frame: (percent: number) => string) =>

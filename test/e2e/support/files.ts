@@ -6,6 +6,7 @@ import {
   realpathSync,
   symlinkSync,
   writeFileSync,
+  readdirSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -28,9 +29,13 @@ export function writeFiles(folder: string, files: Files) {
   }
 }
 
+export const SOURCE_FOLDERS = readdirSync(CHECKOUT).filter((name) =>
+  /^(kernel|strategies|cli|host-.*)$/.test(name),
+);
+
 /** Copies the plugin without `dist`, which may be older than the sources. */
 export function snapshotSources(folder: string) {
-  for (const name of ["package.json", "dcp.schema.json", "entries", "src"]) {
+  for (const name of ["package.json", "dcp.schema.json", "entries", ...SOURCE_FOLDERS]) {
     if (existsSync(join(CHECKOUT, name)))
       cpSync(join(CHECKOUT, name), join(folder, name), { recursive: true });
   }

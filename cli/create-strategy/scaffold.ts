@@ -1,0 +1,41 @@
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { manifest, manifestUrl } from "../manifest.ts";
+import type { Names } from "./names.ts";
+
+/** Always under `src`, also for the compiled module: tsc copies no template. */
+const TEMPLATE = new URL("cli/create-strategy/template/", manifestUrl);
+
+/** Writes a package into a new or empty folder, which may be a fresh git repository. Overwrites nothing. */
+export async function scaffold(names: Names, folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  if ((await readdir(folder)).some((name) => name !== ".git")) {
+    throw new Error(`${folder} is not empty; name another folder after the strategy's name`);
+  }
+  // npm would leave these two out of our tarball, or take them for our own.
+  const files: Record<string, string> = {
+    "package.json": `${JSON.stringify(manifestFor(names), null, 2)}\n`,
+    ".gitignore": "node_modules/\n*.tgz\n",
+  };
+  for (const name of await readdir(TEMPLATE)) {
+    const text = await readFile(new URL(name, TEMPLATE), "utf8");
+    files[name] = text
+      .replaceAll("dcp-strategy-my-strategy", names.npm)
+      .replaceAll("myStrategy", names.strategy);
+  }
+  for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text, { flag: "wx" });
+}
+
+function manifestFor({ npm }: Names): object {
+  return {
+    name: npm,
+    version: "0.1.0",
+    description: "A pruning strategy for dcp-kernel",
+    keywords: ["dcp-strategy", "dcp-kernel", "opencode"],
+    type: "module",
+    exports: "./index.js",
+    files: ["**/*.js", "!**/*.test.js"],
+    scripts: { test: "node --test" },
+    devDependencies: { "dcp-kernel": `^${manifest.version}` },
+  };
+}

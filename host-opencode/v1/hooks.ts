@@ -1,0 +1,100 @@
+import { mimeOf } from "../neutral.ts";
+import type { ToolDefinition } from "../../host-shared/port.ts";
+import { openProject, Runtime } from "../../host-shared/runtime.ts";
+import { decodeCommand } from "../terminal-channel.ts";
+import type { Hooks, HostConfig, HostEvent, HostTool, PluginInput } from "./api.ts";
+import { endCommandWithoutModel } from "./end-command.ts";
+import { OpenCode1 } from "./line.ts";
+import { Requests } from "./requests.ts";
+
+/** A hook throws only where OpenCode leaves no other way: to refuse an edit or a late notice, and to end a command. */
+export async function createHooks({ client, directory }: PluginInput, options: unknown): Promise<Hooks> {
+  const project = await openProject(directory, options);
+  if (!project) return {};
+  const runtime = new Runtime(project, (onFailure) => new OpenCode1(client, onFailure));
+  const requests = new Requests(runtime);
+  const { tools, command } = runtime.features;
+
+  return {
+    tool: Object.fromEntries(tools.map((tool) => [tool.name, toHostTool(runtime, tool)])),
+    config: (config) => runtime.contain("register with OpenCode", () => configure(runtime, config)),
+    event: ({ event }) => runtime.contain("follow OpenCode's events", () => follow(runtime, event)),
+    dispose: () => runtime.dispose(),
+
+    "experimental.session.compacting": (input) =>
+      runtime.contain("follow a compaction", () => requests.expectCompaction(input.sessionID)),
+
+    "experimental.chat.messages.transform": (_, output) =>
+      runtime.contain("prune a request", () => requests.editMessages(output.messages)),
+
+    "experimental.chat.system.transform": (input, output) =>
+      runtime.contain("describe its tools", async () => {
+        if (input.sessionID !== undefined) await requests.editSystem(input.sessionID, output.system);
+        runtime.line.learnModel(input.model);
+      }),
+
+    "chat.message": ({ sessionID }, { parts }) =>
+      runtime.admitMessage(sessionID, parts.length === 1 && parts[0]?.ignored === true),
+    "chat.params": (input) =>
+      runtime.contain("follow a request", () => requests.finish(input.sessionID, input.agent)),
+
+    async "tool.execute.before"({ sessionID, tool }, { args }) {
+      const objection = await runtime.objectTo(sessionID, tool, args);
+      if (objection !== undefined) throw new Error(objection);
+    },
+
+    async "command.execute.before"(input, { parts }) {
+      if (input.command !== command?.name) return;
+      const prompt = await runtime.runCommand(input.sessionID, input.arguments);
+      if (prompt === undefined) return endCommandWithoutModel(client, input.sessionID);
+      parts.splice(0, parts.length, { type: "text", text: prompt });
+    },
+  };
+}
+
+function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {
+  return {
+    description: tool.description,
+    args: tool.args,
+    async execute(args, { sessionID: sessionId, messageID: messageId }) {
+      const { text, attachments } = await runtime.runTool(tool, args, { sessionId, messageId });
+      return {
+        output: text,
+        attachments: attachments.map((url) => ({ type: "file", mime: mimeOf(url), url })),
+      };
+    },
+  };
+}
+
+function configure(runtime: Runtime<OpenCode1>, config: HostConfig): void {
+  const { tools, command } = runtime.features;
+  runtime.line.learnConfig(config);
+  if (command) {
+    config.command = {
+      ...config.command,
+      [command.name]: { template: "", description: command.description },
+    };
+  }
+  if (!runtime.serves(true)) {
+    const primaryTools = [...(config.experimental?.primary_tools ?? []), ...tools.map(({ name }) => name)];
+    config.experimental = { ...config.experimental, primary_tools: primaryTools };
+  }
+}
+
+async function follow(runtime: Runtime<OpenCode1>, event: HostEvent): Promise<void> {
+  switch (event.type) {
+    case "session.created":
+    case "session.updated":
+      return runtime.line.learnSession(event.properties.info);
+    case "session.deleted":
+      return runtime.onDeleted(event.properties.info.id);
+    case "session.status": {
+      const { sessionID, status } = event.properties;
+      return status.type === "idle" ? runtime.onIdle(sessionID) : runtime.onBusy(sessionID);
+    }
+    case "tui.command.execute": {
+      const message = decodeCommand("toServer", event.properties.command);
+      return message && runtime.features.onTerminalMessage(message);
+    }
+  }
+}

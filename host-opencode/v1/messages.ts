@@ -1,0 +1,132 @@
+/** Between OpenCode 1's messages and the neutral model. It follows what OpenCode sends to a provider. */
+import { timeSlice, type Call, type Message, type Outgoing, type Rewrite } from "../../kernel/index.ts";
+import type { OpenCodeCall } from "../../host-shared/facts/describe.ts";
+import { textOf } from "../../host-shared/json.ts";
+import { keptArguments, type ReadRequest, toUsage } from "../neutral.ts";
+import type { Part, StoredMessage, ToolPart } from "./stored.ts";
+
+const CLEARED = "[Old tool result content cleared]";
+const INTERRUPTED = "[Tool execution was interrupted]";
+/** OpenCode has already put these into text parts. */
+const INLINED_FILES = ["text/plain", "application/x-directory"];
+
+export async function readRequest(stored: readonly StoredMessage[]): Promise<ReadRequest> {
+  const read = await timeSlice.map(stored, readMessage);
+  return {
+    messages: read.filter((message) => message !== undefined),
+    apply: (outgoing) =>
+      timeSlice.each(read, (message, index) => message && editMessage(stored[index]!, message, outgoing)),
+  };
+}
+
+function editMessage(
+  source: StoredMessage,
+  message: Message,
+  { rewrites, withoutReasoning }: Outgoing,
+): void {
+  if (withoutReasoning.has(message)) source.parts = source.parts.filter(({ type }) => type !== "reasoning");
+  let position = 0;
+  for (const part of source.parts) {
+    if (!isToolPart(part)) continue;
+    const call = message.calls[position++];
+    const rewrite = call && rewrites.get(call);
+    if (rewrite) applyRewrite(part, call, rewrite);
+  }
+}
+
+/** Undefined for a message of which the provider gets nothing, such as one of our notices. */
+export function readMessage({ info, parts }: StoredMessage): Message | undefined {
+  const assistant = info.role === "assistant" ? info : undefined;
+  const texts: string[] = [];
+  const reasoning: string[] = [];
+  const calls: Call[] = [];
+  let attachments = 0;
+  for (const part of parts) {
+    if (part.type === "text" && part.text && (assistant || !part.ignored)) texts.push(part.text);
+    else if (part.type === "reasoning") reasoning.push(part.text ?? "");
+    else if (part.type === "tool") calls.push(readCall(part, assistant?.path?.cwd));
+    else if (part.type === "file" && !assistant && !INLINED_FILES.includes(part.mime)) attachments++;
+    else if (part.type === "compaction") texts.push("What did we do so far?");
+    else if (part.type === "subtask") texts.push("The following tool was executed by the user");
+  }
+
+  if (texts.length + reasoning.length + calls.length + attachments === 0) return undefined;
+  if (assistant?.error && !survivesError(assistant.error.name, parts)) return undefined;
+  return {
+    id: info.id,
+    role: info.role,
+    time: info.time.created,
+    texts,
+    reasoning,
+    attachments,
+    calls,
+    model: assistant && { providerId: assistant.providerID, modelId: assistant.modelID },
+    usage: toUsage(assistant?.tokens),
+    isSummary: assistant?.summary,
+  };
+}
+
+/** The message as it was before OpenCode's own pruning hid any of its results. */
+export function uncleared({ info, parts }: StoredMessage): StoredMessage {
+  const unclear = (part: Part): Part =>
+    isToolPart(part) ? { ...part, state: { ...part.state, time: {} } } : part;
+  return { info, parts: parts.map(unclear) };
+}
+
+export function isRunning(part: Part): boolean {
+  return isToolPart(part) && part.state.status !== "completed" && part.state.status !== "error";
+}
+
+/** Any other part makes OpenCode send an aborted answer, even one that the provider never gets. */
+function survivesError(name: string, parts: readonly { readonly type: string }[]): boolean {
+  return (
+    name === "MessageAbortedError" && parts.some(({ type }) => type !== "step-start" && type !== "reasoning")
+  );
+}
+
+function isToolPart(part: Part): part is ToolPart {
+  return part.type === "tool";
+}
+
+function readCall(part: ToolPart, directory: string | undefined): OpenCodeCall {
+  const { status, input = {}, metadata, attachments = [], time } = part.state;
+  const isCleared = status === "completed" && Boolean(time?.compacted);
+  return {
+    providerId: part.callID,
+    tool: part.tool,
+    input,
+    result: isCleared ? CLEARED : resultOf(part),
+    status: status === "completed" ? "completed" : "error",
+    exitCode: exitCodeOf(metadata?.exit),
+    attachments: status === "completed" && !isCleared ? attachments.map(({ url }) => url) : [],
+    isFixed: isCleared || isRunning(part) || Boolean(part.metadata?.providerExecuted),
+    directory,
+  };
+}
+
+function resultOf(part: ToolPart): string {
+  const { status, output, error, metadata } = part.state;
+  if (status === "completed") return textOf(output);
+  if (status !== "error") return INTERRUPTED;
+  return textOf(sendsPartialOutput(part) ? metadata?.output : error);
+}
+
+/** A command that was killed, or ran out of time, has `null` here, and has failed all the same. */
+function exitCodeOf(exit: unknown): number | undefined {
+  if (exit === null) return 1;
+  return typeof exit === "number" ? exit : undefined;
+}
+
+function sendsPartialOutput({ state: { metadata } }: ToolPart): boolean {
+  return metadata?.interrupted === true && typeof metadata.output === "string";
+}
+
+function applyRewrite(part: ToolPart, call: Call, rewrite: Rewrite): void {
+  const state = { ...part.state };
+  if (rewrite.omitArguments.length > 0) state.input = keptArguments(call.input, rewrite);
+  if (state.status === "completed") state.output = rewrite.result;
+  else if (sendsPartialOutput(part)) state.metadata = { ...state.metadata, output: rewrite.result };
+  else state.error = rewrite.result;
+  if (rewrite.dropAttachments) state.attachments = [];
+  part.state = state;
+}

@@ -1,0 +1,128 @@
+import { mimeOf } from "../neutral.ts";
+import type { ToolDefinition } from "../../host-shared/port.ts";
+import { openProject, Runtime } from "../../host-shared/runtime.ts";
+import { TERMINAL_RPC } from "../terminal-channel.ts";
+import { inputSchemaOf } from "../../host-shared/tools/prompt.ts";
+import type { Context, HostEvent, HostTool } from "./api.ts";
+import { OpenCode2 } from "./line.ts";
+import { editRequest } from "./requests.ts";
+
+const NEWEST_KNOWN_MAJOR = 2;
+
+/** Returns what OpenCode calls at shutdown. A hook throws only to refuse an edit. */
+export async function registerHooks(context: Context): Promise<(() => Promise<void>) | undefined> {
+  const project = await openProject(context.location.directory, context.options);
+  if (!project) return undefined;
+  const runtime = new Runtime(project, (onFailure) => new OpenCode2(context, onFailure));
+  const shutdown = new AbortController();
+
+  // Each on its own, so that a release of OpenCode that lacks one API keeps the rest.
+  await runtime.contain("reach the terminal", () => openTerminalChannel(context, runtime));
+  await runtime.contain("hook into this version of OpenCode", () => hookRequests(context, runtime));
+  await runtime.contain("add its tools", () => addTools(context, runtime));
+  await runtime.contain("add its command", () => addCommand(context, runtime));
+  void runtime.contain("follow OpenCode's events", () => followEvents(context, runtime, shutdown.signal));
+
+  return () => {
+    shutdown.abort();
+    return runtime.dispose();
+  };
+}
+
+async function openTerminalChannel({ rpc }: Context, runtime: Runtime<OpenCode2>): Promise<void> {
+  runtime.line.terminal = await rpc.register(TERMINAL_RPC, {
+    async toServer(message) {
+      await runtime.contain("answer the terminal", () => runtime.features.onTerminalMessage(message));
+      return {};
+    },
+  });
+}
+
+async function hookRequests({ app, session }: Context, runtime: Runtime<OpenCode2>): Promise<void> {
+  for (const kind of ["context", "compaction", "generate"] as const) {
+    await session.hook(kind, (request) =>
+      runtime.contain("prune a request", () => editRequest(runtime, kind, request), request.sessionID),
+    );
+  }
+  if (parseInt(app.version) > NEWEST_KNOWN_MAJOR) {
+    runtime.report(`dcp-kernel supports OpenCode 1.19 and 2, not ${app.version}. Look for an update of it.`);
+  }
+}
+
+async function addTools({ tool: api }: Context, runtime: Runtime): Promise<void> {
+  await api.transform((list) => {
+    for (const tool of runtime.features.tools) list.add(toHostTool(runtime, tool));
+  });
+  await api.hook("execute.before", async ({ sessionID, tool, input }) => {
+    const objection = await runtime.objectTo(sessionID, tool, input);
+    if (objection !== undefined) throw new Error(objection);
+  });
+}
+
+function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {
+  return {
+    name: tool.name,
+    description: tool.description,
+    input: inputSchemaOf(tool),
+    // Otherwise the model could reach the tool only from code.
+    options: { codemode: false },
+    async execute(input, { sessionID: sessionId, messageID: messageId }) {
+      const { text, attachments } = await runtime.runTool(tool, input, { sessionId, messageId });
+      const files = attachments.map((uri) => ({ type: "file", uri, mime: mimeOf(uri) }) as const);
+      return { content: [{ type: "text", text }, ...files] };
+    },
+  };
+}
+
+async function addCommand(context: Context, runtime: Runtime): Promise<void> {
+  const { command } = runtime.features;
+  if (!command) return;
+  await context.command.transform((list) =>
+    list.add({
+      name: command.name,
+      description: command.description,
+      async execute({ sessionID, prompt }) {
+        const text = await runtime.runCommand(sessionID, prompt.text);
+        if (text !== undefined) await context.session.prompt({ sessionID, text });
+      },
+    }),
+  );
+}
+
+async function followEvents(
+  context: Context,
+  runtime: Runtime<OpenCode2>,
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    for await (const event of context.event.subscribe({ signal })) {
+      // Not awaited: a step's usage must be in before the next request.
+      void runtime.contain("follow OpenCode's events", () => follow(runtime, event));
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+}
+
+async function follow(runtime: Runtime<OpenCode2>, event: HostEvent): Promise<void> {
+  runtime.line.histories.follow(event);
+  runtime.line.strayTurns.follow(event);
+  switch (event.type) {
+    case "config.updated":
+    case "model.updated":
+      return runtime.line.forgetModels();
+    case "session.created":
+      return runtime.line.learnSession(event.data.sessionID, event.data);
+    case "session.step.started":
+    case "session.step.ended":
+    case "session.step.failed":
+      return runtime.line.timeline.follow(event);
+    case "session.execution.succeeded":
+    case "session.execution.failed":
+    case "session.execution.interrupted":
+      return runtime.onIdle(event.data.sessionID);
+    case "session.deleted":
+      runtime.line.timeline.forget(event.data.sessionID);
+      return runtime.onDeleted(event.data.sessionID);
+  }
+}

@@ -1,0 +1,94 @@
+import type { Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
+import { type FailureListener, inTime, Lookup } from "../../host-shared/host-calls.ts";
+import { toOutputCap } from "../neutral.ts";
+import type { Line } from "../../host-shared/runtime.ts";
+import type { TerminalMessage } from "../terminal-channel.ts";
+import type { Context, SessionInfo, TerminalChannel } from "./api.ts";
+import { HistoryLoader } from "./history-loader.ts";
+import { toModelName } from "./history.ts";
+import { readHostSection } from "./host-config.ts";
+import { toModel } from "./models.ts";
+import type { ModelRef, StoredMessage } from "./stored.ts";
+import { StrayTurns } from "./stray-turns.ts";
+import { Timeline } from "./timeline.ts";
+
+/** Everything that we ask of OpenCode 2's context, with the answers that can be kept. */
+export class OpenCode2 implements Line {
+  readonly timeline: Timeline;
+  readonly histories: HistoryLoader;
+  readonly strayTurns = new StrayTurns();
+  terminal: TerminalChannel | undefined;
+  readonly #sessions: Lookup<string, SessionInfo>;
+  readonly #models: Lookup<ModelName, Model>;
+
+  constructor(
+    private readonly context: Context,
+    onFailure: FailureListener,
+  ) {
+    const loadStored = (sessionID: string): Promise<StoredMessage[]> =>
+      context.session.context({ sessionID });
+    this.timeline = new Timeline(loadStored, onFailure);
+    this.histories = new HistoryLoader(loadStored);
+    this.#sessions = new Lookup((sessionID) => context.session.get({ sessionID }), onFailure);
+    this.#models = new Lookup((name) => this.#loadModel(name), onFailure);
+  }
+
+  learnSession(sessionId: string, { parentID }: SessionInfo): void {
+    this.#sessions.set(sessionId, { parentID });
+  }
+
+  /** OpenCode 2 takes up a changed config without a restart. */
+  forgetModels(): void {
+    this.#models.clear();
+  }
+
+  /** Never rejects: what OpenCode cannot say stays undefined. */
+  async describeSession(sessionId: string, model: ModelName): Promise<Omit<Conversation, "messages">> {
+    const [session, known] = await Promise.all([this.#sessions.get(sessionId), this.#models.get(model)]);
+    return { sessionId, model: known ?? model, isSubAgent: session && Boolean(session.parentID) };
+  }
+
+  async loadConversation(sessionID: string): Promise<Conversation> {
+    const session = await this.context.session.get({ sessionID });
+    this.learnSession(sessionID, session);
+    const messages = await this.histories.load(sessionID, session);
+    return { ...(await this.describeSession(sessionID, modelInUse(session.model, messages))), messages };
+  }
+
+  async interrupt(sessionID: string): Promise<void> {
+    await inTime(this.context.session.interrupt({ sessionID }));
+  }
+
+  async outputCap(): Promise<OutputCap> {
+    return toOutputCap(await readHostSection("tool_output", this.context.location.directory));
+  }
+
+  toast(message: string, variant: "info" | "warning"): Promise<void> {
+    return this.sendToTerminal({ type: "toast", message, variant });
+  }
+
+  async addToTranscript(sessionID: string, description: string): Promise<void> {
+    // The transcript shows the description, and a request would get only the text.
+    await this.context.session.synthetic({ sessionID, text: "", description, resume: false });
+  }
+
+  async sendToTerminal(message: TerminalMessage): Promise<void> {
+    await this.terminal?.events.emit("toTerminal", message);
+  }
+
+  async #loadModel(name: ModelName): Promise<Model> {
+    const { model, location } = this.context;
+    const [{ data }, compaction] = await Promise.all([
+      model.list(),
+      readHostSection("compaction", location.directory),
+    ]);
+    const info = data.find(({ providerID, id }) => providerID === name.providerId && id === name.modelId);
+    return info ? toModel(info, compaction) : name;
+  }
+}
+
+/** A session that has always used the default model names none. */
+function modelInUse(chosen: ModelRef | undefined, messages: readonly Message[]): ModelName {
+  if (chosen) return toModelName(chosen);
+  return messages.findLast(({ model }) => model)?.model ?? { providerId: "", modelId: "" };
+}

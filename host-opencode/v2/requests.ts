@@ -1,0 +1,42 @@
+import type { Runtime } from "../../host-shared/runtime.ts";
+import type { HostRequest, RequestKind } from "./api.ts";
+import { toModelName } from "./history.ts";
+import type { OpenCode2 } from "./line.ts";
+import { isNotice, readRequest } from "./messages.ts";
+
+/**
+ * A compaction request is the agent's own with a question at the end. It gets the same system text and
+ * the same edits, or it would miss the cache, and a model with bound thinking would refuse it.
+ */
+export async function editRequest(
+  runtime: Runtime<OpenCode2>,
+  kind: RequestKind,
+  request: HostRequest,
+): Promise<void> {
+  const { line } = runtime;
+  const { sessionID } = request;
+  if (kind !== "generate") runtime.onBusy(sessionID);
+  const isStray = kind === "context" && line.strayTurns.isStray(sessionID, request.messages);
+  if (isStray) await line.interrupt(sessionID);
+  const remember = kind === "context" && !isStray ? line.histories.expectRequest(sessionID) : undefined;
+  request.messages = request.messages.filter((message) => !isNotice(message));
+  const [session, timingOf] = await Promise.all([
+    line.describeSession(sessionID, toModelName(request.model)),
+    line.timeline.of(sessionID, request.messages),
+  ]);
+  offerTools(runtime, request, session.isSubAgent);
+
+  const read = await readRequest(request, timingOf);
+  const conversation = { ...session, messages: read.messages, lacksRecall: !("recall" in request.tools) };
+  if (!remember) return read.apply(await runtime.repeatDecisions(conversation));
+  await read.apply(await runtime.prune(conversation));
+  remember(read.messages);
+}
+
+function offerTools(runtime: Runtime, { tools, system }: HostRequest, isSubAgent: boolean | undefined): void {
+  const { features } = runtime;
+  if (!runtime.serves(isSubAgent)) for (const { name } of features.tools) delete tools[name];
+  if (features.tools.some(({ name }) => name in tools)) {
+    system.push({ type: "text", text: features.systemText });
+  }
+}

@@ -1,0 +1,20 @@
+import { createKernel, type Host, type Kernel, type KernelOptions } from "../kernel/index.ts";
+import { BUILT_IN_STRATEGIES } from "../strategies/index.ts";
+import { describe } from "./facts/describe.ts";
+import { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
+
+/** A kernel that knows OpenCode's tools and has the built-in strategies. */
+export function createAgentKernel(
+  options: Omit<KernelOptions, "host" | "strategies">,
+  host: Pick<Host, "findCall" | "notify"> = {},
+): Kernel {
+  return createKernel({
+    ...options,
+    strategies: BUILT_IN_STRATEGIES,
+    host: {
+      ...host,
+      describe: (call) => describe(call, options.directory),
+      equivalentTools: EQUIVALENT_TOOLS,
+    },
+  });
+}

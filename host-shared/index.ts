@@ -1,0 +1,6 @@
+/** What the command line needs of every host. */
+export { createAgentKernel } from "./agent-kernel.ts";
+export { describe } from "./facts/describe.ts";
+export { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
+export { table } from "./text/layout.ts";
+export { pluginPrompt } from "./tools/prompt.ts";

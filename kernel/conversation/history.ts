@@ -1,0 +1,118 @@
+import type { Message } from "./conversation.ts";
+import type { Host } from "../host.ts";
+import { MAX_CALL_CHARACTERS, MAX_HISTORY_CHARACTERS } from "../limits.ts";
+import { ATTACHMENT_TOKENS, estimateTokens } from "../support/estimate.ts";
+import { fingerprint } from "../support/fingerprint.ts";
+import { sum } from "../support/sum.ts";
+import { timeSlice } from "../support/time-slice.ts";
+import { sameContent } from "./same-content.ts";
+import { callKey, type TrackedCall, type TrackedMessage } from "./tracked.ts";
+
+/** The messages of a session's latest request. Whatever is derived from a message is derived once. */
+export class History {
+  messages: readonly TrackedMessage[] = [];
+  calls: readonly TrackedCall[] = [];
+  characters = 0;
+  private readonly known = new Map<string, TrackedMessage>();
+  private readonly callsByKey = new Map<string, TrackedCall>();
+
+  constructor(private readonly host: Pick<Host, "describe">) {}
+
+  async update(sources: readonly Message[]): Promise<void> {
+    const messages: TrackedMessage[] = [];
+    const calls: TrackedCall[] = [];
+    let age = sum(sources, ({ role }) => Number(role === "assistant"));
+    let characters = 0;
+    for (const source of sources) {
+      const message = this.recognise(source) ?? this.track(source, MAX_HISTORY_CHARACTERS - characters);
+      if (source.role === "assistant") age--;
+      message.age = age;
+      message.index = messages.push(message) - 1;
+      for (const call of message.calls) calls.push(call);
+      characters += message.characters;
+      if (timeSlice.isOver) await timeSlice.giveWay();
+    }
+    this.messages = messages;
+    this.calls = calls;
+    this.characters = characters;
+  }
+
+  /** Frees the messages that the host has dropped. */
+  releaseAbsent(): void {
+    if (this.known.size === this.messages.length) return;
+    for (const message of this.known.values()) if (!this.holds(message)) this.release(message);
+  }
+
+  message(id: string): TrackedMessage | undefined {
+    const message = this.known.get(id);
+    return message && this.holds(message) ? message : undefined;
+  }
+
+  call(key: string): TrackedCall | undefined {
+    const call = this.callsByKey.get(key);
+    return call && this.holds(call.message) ? call : undefined;
+  }
+
+  private holds(message: TrackedMessage): boolean {
+    return this.messages[message.index] === message;
+  }
+
+  private release(message: TrackedMessage): void {
+    this.known.delete(message.source.id);
+    for (const call of message.calls) this.callsByKey.delete(call.key);
+  }
+
+  private recognise(source: Message): TrackedMessage | undefined {
+    const message = this.known.get(source.id);
+    if (!message) return undefined;
+    if (!sameContent(message.source, source)) {
+      this.release(message);
+      return undefined;
+    }
+    message.source = source;
+    message.calls.forEach((call, position) => (call.source = source.calls[position]!));
+    return message;
+  }
+
+  private track(source: Message, room: number): TrackedMessage {
+    const message: TrackedMessage = {
+      source,
+      index: -1,
+      age: 0,
+      calls: [],
+      characters: sum([...source.texts, ...source.reasoning], (text) => text.length),
+      isCounted: false,
+      textTokens: sum(source.texts, estimateTokens) + source.attachments * ATTACHMENT_TOKENS,
+      reasoningTokens: sum(source.reasoning, estimateTokens),
+    };
+    for (const [position, call] of source.calls.entries()) {
+      const input = JSON.stringify(call.input);
+      const characters = input.length + call.result.length;
+      const attachmentDigests = call.attachments.map((data) => fingerprint(data));
+      message.characters += characters;
+      message.calls.push({
+        key: callKey(source.id, position),
+        message,
+        source: call,
+        fingerprint: fingerprint(call.providerId, call.tool, input, call.result, ...attachmentDigests),
+        attachmentDigests,
+        facts: this.host.describe(call),
+        lineCount: countLines(call.result),
+        isOversize: characters > MAX_CALL_CHARACTERS || message.characters > room,
+        stored: undefined,
+        rendered: undefined,
+        resultTokens: estimateTokens(call.result) + call.attachments.length * ATTACHMENT_TOKENS,
+        inputTokens: estimateTokens(input),
+      });
+    }
+    this.known.set(source.id, message);
+    for (const call of message.calls) this.callsByKey.set(call.key, call);
+    return message;
+  }
+}
+
+function countLines(text: string): number {
+  let lines = 1;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++;
+  return lines;
+}

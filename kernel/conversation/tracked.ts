@@ -1,0 +1,47 @@
+import type { Call, Message, Rewrite } from "./conversation.ts";
+import type { Edit } from "../edits/edit.ts";
+import type { StoredCall } from "../ledger/ledger-state.ts";
+import type { Facts } from "../strategy-api.ts";
+
+/** A message and what is known about it. When its content changes, a new object takes its place. */
+export interface TrackedMessage {
+  /** The host's object from the latest request. */
+  source: Message;
+  index: number;
+  /** Model steps since. */
+  age: number;
+  readonly calls: TrackedCall[];
+  characters: number;
+  /** False while the token figures here and in its calls are estimates. */
+  isCounted: boolean;
+  textTokens: number;
+  reasoningTokens: number;
+}
+
+export interface TrackedCall {
+  readonly key: string;
+  readonly message: TrackedMessage;
+  source: Call;
+  readonly fingerprint: string;
+  readonly attachmentDigests: readonly string[];
+  readonly facts: Facts;
+  readonly lineCount: number;
+  /** Past a size limit: never sent to a worker and never edited. */
+  readonly isOversize: boolean;
+  /** The ledger's record of it. Every walk over the history needs that, and a lookup is slow. */
+  stored: StoredCall | undefined;
+  /** The edit that was last rendered. A weak map in its place would lengthen each of the host's collections. */
+  rendered: { readonly edit: Edit; readonly rewrite: Rewrite } | undefined;
+  resultTokens: number;
+  inputTokens: number;
+}
+
+/** Provider ids repeat, and a count over the visible list restarts after a compaction. This does neither. */
+export function callKey(messageId: string, position: number): string {
+  return `${messageId}/${position}`;
+}
+
+export function splitCallKey(key: string): { messageId: string; position: number } {
+  const slash = key.lastIndexOf("/");
+  return { messageId: key.slice(0, slash), position: Number(key.slice(slash + 1)) };
+}

@@ -1,0 +1,49 @@
+import type { Call } from "./conversation/conversation.ts";
+import type { Facts } from "./strategy-api.ts";
+
+/** What the kernel needs from the agent that embeds it. */
+export interface Host {
+  /** Called once per call, on the host thread, so it must be quick. */
+  describe(call: Call): Facts;
+  /** Groups of tool names that mean the same tool. Protecting one name protects its group. */
+  readonly equivalentTools?: readonly (readonly string[])[];
+  /**
+   * A call from the session's stored history, also from before a compaction. A host that cannot look
+   * that far back leaves this out, and the kernel keeps a copy of whatever it prunes.
+   */
+  findCall?(sessionId: string, messageId: string, position: number): Promise<Call | undefined>;
+  /** Must not wait for the user. A throw is logged and otherwise ignored. */
+  notify?(notice: Notice): void;
+}
+
+export type Notice = ProblemNotice | PruneNotice;
+
+/** Sent once per cause. */
+export interface ProblemNotice {
+  readonly kind: "problem";
+  readonly sessionId?: string | undefined;
+  readonly message: string;
+}
+
+/** Sent once per request that applies new edits. */
+export interface PruneNotice {
+  readonly kind: "prune";
+  readonly sessionId: string;
+  /** Old calls that went in this request's batch, and why the batch was applied now. */
+  readonly pruned: readonly PrunedCall[];
+  readonly reason: string;
+  /** Fresh results that were shortened at their first send. */
+  readonly shortened: readonly PrunedCall[];
+}
+
+export interface PrunedCall {
+  readonly handle: number;
+  readonly label: string;
+  /** Tokens saved in each request. */
+  readonly tokens: number;
+  /** A strategy's name, or `discard`, `extract` or `sweep`. */
+  readonly by: string;
+  readonly reason: string;
+  /** The model's notes, where they took the result's place. */
+  readonly notes?: string | undefined;
+}

@@ -1,0 +1,39 @@
+/** The kernel's entry point for the other layers. `entries/kernel.js` publishes a part of it. */
+export { ConfigSource } from "./config/config-source.ts";
+export type { LoadedConfig } from "./config/loaded-config.ts";
+export type { Config } from "./config/schema.ts";
+export { createKernel } from "./container.ts";
+export type * from "./conversation/conversation.ts";
+export type * from "./host.ts";
+export type { KernelOptions } from "./kernel-options.ts";
+export type { GaugedRequest, Kernel } from "./kernel.ts";
+export { defaultDataDirectory } from "./ledger/data-directory.ts";
+export type { InstalledStrategy, StrategyList } from "./workers/loading/load-strategies.ts";
+export { isStrategyName, NAME_RULE } from "./workers/loading/strategy-name.ts";
+export {
+  addTotals,
+  NO_TOTALS,
+  overheadOf,
+  type Account,
+  type Bill,
+  type Totals,
+} from "./planning/accounts.ts";
+export { inputOf } from "./planning/calibration.ts";
+export type { ContextReport } from "./reports/context.ts";
+export type { CacheReading, Gauge } from "./reports/gauge.ts";
+export type { ListReport } from "./reports/list.ts";
+export type { StatsReport } from "./reports/reports.ts";
+export type { StatusReport } from "./reports/status.ts";
+export type { PreparedRequest } from "./request/pruner.ts";
+export type { NamedResult, Skip } from "./steering/handles.ts";
+export type { CopiedMarker } from "./steering/marker-guard.ts";
+export type { Receipt } from "./steering/orders.ts";
+export type { OutputCap } from "./steering/pages.ts";
+export type { Pinning, Unpinning } from "./steering/pins.ts";
+export type { Extraction, Origin } from "./steering/steering.ts";
+export type * from "./strategy-api.ts";
+export { within } from "./support/deadline.ts";
+export { messageOf } from "./support/errors.ts";
+export { isRecord } from "./support/is-record.ts";
+export { timeSlice } from "./support/time-slice.ts";
+export { count, dollars, printable, tokenCount } from "./support/wording.ts";

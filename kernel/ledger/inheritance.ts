@@ -1,0 +1,75 @@
+import type { Change } from "../edits/edit.ts";
+import type { History } from "../conversation/history.ts";
+import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
+import { fingerprint } from "../support/fingerprint.ts";
+import type { Entry } from "./entry.ts";
+import type { LedgerState, StoredCall } from "./ledger-state.ts";
+
+export type SharedCall = readonly [parent: StoredCall, own: TrackedCall];
+
+/** Recognises a message in a fork, where its id is new. */
+export function messageFingerprint({ source, calls }: TrackedMessage): string {
+  return fingerprint(...source.reasoning, ...source.texts, ...calls.map((call) => call.fingerprint));
+}
+
+/** A bare "Done." behind hidden reasoning may have a twin, with the same fingerprint. */
+function mayHaveTwin({ source }: TrackedMessage): boolean {
+  return source.calls.length === 0 && source.reasoning.every((text) => text === "");
+}
+
+/** Where a provider reuses call ids, a shared call may have been matched with a twin from elsewhere in the parent. */
+function hasTwinCalls(parent: LedgerState, shared: readonly SharedCall[]): boolean {
+  const matched = new Set(shared.map(([call]) => call));
+  const contents = new Set(shared.map(([call]) => call.fingerprint));
+  return [...parent.calls.values()].some((call) => !matched.has(call) && contents.has(call.fingerprint));
+}
+
+/** The calls, from the opening one on, that a fork has in common with a possible parent. */
+export function sharedCalls(parent: LedgerState, openingHandle: number, history: History): SharedCall[] {
+  const shared: SharedCall[] = [];
+  // The parent also lists calls that were undone, which are skipped.
+  for (const call of parent.calls.values()) {
+    const next = history.calls[shared.length];
+    if (call.handle >= openingHandle && call.fingerprint === next?.fingerprint) shared.push([call, next]);
+  }
+  return shared;
+}
+
+/**
+ * The parent's decisions for the shared history, under the fork's ids. A reference to something that is
+ * not shared keeps the parent's id, so it dangles and is mended like any other.
+ */
+export function inherit(parent: LedgerState, shared: readonly SharedCall[], history: History): Entry {
+  const keys = new Map(shared.map(([{ key }, own]) => [key, own.key]));
+  const messageIds = new Map(
+    shared.map(([{ key }, own]) => [splitCallKey(key).messageId, own.message.source.id]),
+  );
+  const translate = <Item extends { basis?: string | undefined }>(item: Item): Item =>
+    item.basis ? { ...item, basis: messageIds.get(item.basis) ?? item.basis } : item;
+  const repoint = ({ pointer, ...change }: Change): Change =>
+    pointer ? { ...change, pointer: { ...pointer, call: keys.get(pointer.call) ?? pointer.call } } : change;
+  const withoutReasoning = new Set(parent.withoutReasoning.values());
+  const stripped = history.messages.filter(
+    (message) => message.source.reasoning.length > 0 && withoutReasoning.has(messageFingerprint(message)),
+  );
+  // Without a request on record, all bound reasoning goes, which is legal whichever twin was meant.
+  const request = stripped.some(mayHaveTwin) || hasTwinCalls(parent, shared) ? undefined : parent.request;
+
+  return {
+    calls: shared.map(([{ handle }, own]) => [own.key, handle, own.fingerprint]),
+    lastHandle: parent.lastHandle,
+    edits: shared.flatMap(([{ edit }, own]) => {
+      return edit ? [[own.key, { ...edit, changes: edit.changes.map(repoint).map(translate) }] as const] : [];
+    }),
+    withoutReasoning: stripped.map((message) => [message.source.id, messageFingerprint(message)]),
+    orders: parent.orders.map(translate),
+    pins: [...parent.pins],
+    manual: parent.manual,
+    request: request && {
+      ...request,
+      firstMessage: history.messages[0]!.source.id,
+      lastMessage: history.messages.at(-1)!.source.id,
+      countedTokens: undefined,
+    },
+  };
+}

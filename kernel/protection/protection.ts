@@ -1,0 +1,73 @@
+import type { Config } from "../config/schema.ts";
+import type { TrackedCall } from "../conversation/tracked.ts";
+import type { Host } from "../host.ts";
+import type { Facts } from "../strategy-api.ts";
+import { matchFiles } from "./file-patterns.ts";
+import { DEFAULT_PROTECTED_TOOLS, matchTools } from "./tool-names.ts";
+
+/** What someone wants to do to a call. */
+export interface Attempt {
+  /** A strategy's name, or `discard`, `extract` or `sweep`. */
+  readonly by?: string;
+  /** `label` only adds the handle, and `stay` asks whether an earlier edit may remain. */
+  readonly action: "shorten" | "remove" | "omitArguments" | "label" | "stay";
+  readonly isPinned: boolean;
+  readonly supersededBy?: TrackedCall | undefined;
+}
+
+/** Says why a call must be left alone, in words for the user, or nothing if the attempt may go ahead. */
+export type Protection = (call: TrackedCall, attempt: Attempt) => string | undefined;
+
+/** The one protection check, for strategies, tools and commands alike. */
+export function createProtection(
+  config: Config,
+  directory: string,
+  { equivalentTools = [] }: Pick<Host, "equivalentTools">,
+): Protection {
+  const { commands, tools, strategies, turnProtection } = config;
+  const matcher = (names: readonly string[] = []): ((tool: string) => boolean) =>
+    matchTools(names, equivalentTools);
+  const isBuiltIn = matcher(DEFAULT_PROTECTED_TOOLS);
+  // These four lists come from DCP, and a tool in any of them is protected from everything.
+  const dcpLists = [commands, tools.settings, strategies.deduplication, strategies.purgeErrors];
+  const isListed = matcher(dcpLists.flatMap((section) => section?.protectedTools ?? []));
+  const isListedFor = new Map(
+    Object.entries(strategies).map(([name, own]) => [name, matcher(own.protectedTools)]),
+  );
+  const isProtectedFile = matchFiles(config.protectedFilePatterns, directory);
+  const touchesProtectedFile = ({ paths, reads, command }: Facts): boolean =>
+    paths.some((path) => isProtectedFile(path)) ||
+    (command !== undefined && reads.some(({ path }) => isProtectedFile(path, { isGlob: true })));
+  const verdicts = new WeakMap<TrackedCall, boolean>();
+  const namesProtectedFile = (call: TrackedCall): boolean => {
+    if (config.protectedFilePatterns.length === 0) return false;
+    if (!verdicts.has(call)) verdicts.set(call, touchesProtectedFile(call.facts));
+    return verdicts.get(call)!;
+  };
+
+  return (call, attempt) => {
+    const { tool, isFixed } = call.source;
+    const { action, by } = attempt;
+    if (attempt.isPinned) return "pinned";
+    if (namesProtectedFile(call)) return "protected file";
+    const names = [tool, ...(call.facts.innerTools ?? [])];
+    if (names.some((name) => isListed(name) || (by && isListedFor.get(by)?.(name)))) return "protected tool";
+    if (action === "stay") return undefined;
+    if (isBuiltIn(tool) && !isSpentChange(call, attempt)) return "protected tool";
+    if (isFixed || call.isOversize) return isFixed ? "the provider ran it" : "too large";
+    if (action === "label") return undefined;
+    if (turnProtection.enabled && call.message.age < turnProtection.turns) return "too recent";
+    if (action === "shorten" && call.facts.kind === "recall") return "recalled";
+    return undefined;
+  };
+}
+
+/** The arguments of a write or edit may go once they say nothing more: it failed, or the file is shown. */
+function isSpentChange({ facts }: TrackedCall, { action, supersededBy }: Attempt): boolean {
+  if (action !== "omitArguments" || (facts.kind !== "write" && facts.kind !== "edit")) return false;
+  if (facts.failed) return true;
+  const isShownWhole = (path: string): boolean =>
+    supersededBy?.facts.failed === false &&
+    supersededBy.facts.reads.some((read) => read.whole && read.path === path);
+  return facts.kind === "write" && facts.changes.length > 0 && facts.changes.every(isShownWhole);
+}

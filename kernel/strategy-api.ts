@@ -1,0 +1,218 @@
+/** The public strategy API, published as `dcp-kernel/strategy`. It holds types and nothing else. */
+
+/** The default export of a strategy module. */
+export interface Strategy<Options = Record<string, unknown>> {
+  /** The version of this API that the strategy was written for. */
+  readonly apiVersion: 1;
+  /** Its key under `strategies` in the config, and its name in statistics. */
+  readonly name: string;
+  readonly description: string;
+  /** A JSON Schema of type `object`. Defaults are filled in; `enabled` and `protectedTools` are implied. */
+  readonly optionsSchema: JsonSchema;
+  /** False for a strategy that users must switch on. */
+  readonly enabledByDefault?: boolean;
+  /** Another strategy's name: while the user has that one off, this one is off by default too. */
+  readonly follows?: string;
+  /**
+   * Runs in a worker before each request, and returns everything that the strategy wants now: a
+   * proposal that is not repeated is withdrawn. It must be pure and synchronous. If it throws, starts a
+   * timer, overruns its time or returns anything malformed, it contributes nothing to that request.
+   */
+  propose(snapshot: Snapshot, options: Options): readonly Proposal[];
+}
+
+export type JsonSchema = Readonly<Record<string, unknown>>;
+
+/** The history as the next request would send it. It is read-only. */
+export interface Snapshot {
+  /** Oldest first. A call keeps its identity between requests, so it can key a `WeakMap`. */
+  readonly calls: readonly ToolCall[];
+  /** The user's and the assistant's own words, oldest first. */
+  readonly messages: readonly Utterance[];
+  /** `cold`: edits cost nothing in this request. `none`: the provider has no cache. */
+  readonly cache: "warm" | "cold" | "none";
+  /** Writing a token to the cache again costs as much as reading it this many times. 0 without a cache. */
+  readonly rewriteFactor: number;
+  /** Tokens that should go because a limit is near; otherwise 0. */
+  readonly excessTokens: number;
+  /** `context`: the user wants the smallest context, whatever the cache costs. */
+  readonly objective: "cost" | "context";
+}
+
+export interface Utterance {
+  readonly role: "user" | "assistant";
+  readonly text: string;
+  /** Model steps since. */
+  readonly age: number;
+}
+
+export interface ToolCall {
+  readonly id: string;
+  /** The host's name for the tool. Prefer `facts.kind`, which is the same on every host. */
+  readonly tool: string;
+  readonly input: Readonly<Record<string, unknown>>;
+  readonly facts: Facts;
+  /** `error`: the tool threw or was interrupted. A command that exits non-zero has `completed`. */
+  readonly status: "completed" | "error";
+  /** The original output or error, whatever has been pruned since. */
+  readonly text: string;
+  /** `text` split at line feeds. Every `LineRange` counts in this list. */
+  readonly lines: readonly string[];
+  /** A digest of each attached image or document. */
+  readonly attachments: readonly string[];
+  /** Size of the original result, attachments included. */
+  readonly tokens: number;
+  readonly inputTokens: number;
+  /** Model steps since the call: 0 for the calls of the latest step. */
+  readonly age: number;
+  /** User messages since the call. */
+  readonly userTurns: number;
+  /** True while the result has never been sent. Only then can it be shortened. */
+  readonly fresh: boolean;
+  readonly shown: Shown;
+}
+
+/** What the model sees of a call. A new object replaces it whenever that changes. */
+export interface Shown {
+  readonly state: "whole" | "shortened" | "removed";
+  /** Size of the result as it is sent. */
+  readonly tokens: number;
+  /** The lines that the model cannot see in this result. */
+  readonly hidden: readonly LineRange[];
+  /** Ids of the calls that this result points to. */
+  readonly pointsTo: readonly string[];
+  readonly omittedArguments: readonly string[];
+}
+
+/** What a call did, in terms that are the same on every host. Paths are absolute and use `/`. */
+export interface Facts {
+  /** `recall` is a pruned result that the model asked to see again. */
+  readonly kind: "read" | "search" | "command" | "write" | "edit" | "fetch" | "recall" | "other";
+  /** One short line for people, such as `read src/a.ts:1-80`. */
+  readonly label: string;
+  /** The tool threw, was interrupted, or ran a command that exited non-zero. */
+  readonly failed: boolean;
+  /** Files whose text is in the result, whether a tool or a shell command read them. */
+  readonly reads: readonly FileRead[];
+  /** Files that the call changes, or tried to change. */
+  readonly changes: readonly string[];
+  /** Every file that the call names: those above, and those it searched or failed to read. */
+  readonly paths: readonly string[];
+  /** The shell command line. */
+  readonly command?: string;
+  /** The lines of the result that are a file's text, each behind a prefix such as `12: `. */
+  readonly numberedLines?: LineRange;
+  /** The lines of the result that are project instructions. They are never pruned. */
+  readonly instructions?: LineRange;
+  /** The arguments that carry file text, such as the content of a write. */
+  readonly textArguments: readonly string[];
+  /** The new text that a write or an edit put into each file. */
+  readonly written: readonly WrittenText[];
+  /** Existing lines of a file that an edit quotes. */
+  readonly quotes: readonly string[];
+  /** What a successful edit did, in order. A changed file that has none here changed in an unknown way. */
+  readonly replacements?: readonly Replacement[];
+  /** The tools that the call used in turn, as a tool that runs code may. */
+  readonly innerTools?: readonly string[];
+}
+
+/** Text of a file, and what an edit put in its place. It need not be whole lines. */
+export interface Replacement {
+  readonly path: string;
+  readonly before: string;
+  readonly after: string;
+  /** True when every occurrence was replaced. */
+  readonly everywhere?: boolean;
+}
+
+export interface WrittenText {
+  readonly path: string;
+  /** The top-level argument in which the model can read it. */
+  readonly argument: string;
+  /** Without the syntax of a patch. */
+  readonly text: string;
+}
+
+export interface FileRead {
+  readonly path: string;
+  /** The first and last line of the file that the result shows, counted from 1, where known. */
+  readonly span?: { readonly first: number; readonly last: number };
+  /** True when the result shows all of the file, uncut. */
+  readonly whole: boolean;
+}
+
+/** `lines.slice(start, end)`. */
+export interface LineRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+export type Proposal = Shorten | Remove | OmitArguments | Keep;
+
+interface ProposalBase {
+  /** The `id` of a call in the snapshot. */
+  readonly call: string;
+  /** A few words, which the user reads, such as `run again later`. */
+  readonly reason: string;
+}
+
+/** Shortens a fresh result. That costs no cache, so it applies at once. */
+export interface Shorten extends ProposalBase {
+  readonly action: "shorten";
+  readonly gaps?: readonly Gap[];
+  readonly trims?: readonly Trim[];
+}
+
+/** Lines that give way to one marker line. */
+export interface Gap extends LineRange {
+  /** What the marker tells the model, such as `40 passing tests`. */
+  readonly note: string;
+  /** Where the model can still read these lines. If they go from there, they come back here. */
+  readonly sameAs?: Place;
+}
+
+/** Lines of an earlier call's result, or one of its arguments. */
+export type Place =
+  ({ readonly call: string } & LineRange) | { readonly call: string; readonly argument: string };
+
+/**
+ * One line without its terminal noise. `text` is the line without escape codes. It may also lack white
+ * space at the end and what precedes a carriage return, but nothing else.
+ */
+export interface Trim {
+  readonly line: number;
+  readonly text: string;
+}
+
+interface PruneBase extends ProposalBase {
+  /** The later call that makes this one needless. If the user undoes it, this edit is undone too. */
+  readonly supersededBy?: string;
+  /**
+   * For how many steps this edit has been due; 0 by default. A negative number says that it is not due
+   * yet: it may join a rewrite that happens anyway, but never causes one.
+   */
+  readonly overdue?: number;
+}
+
+/** Replaces a result that was sent before with a marker, at the next moment when that pays. */
+export interface Remove extends PruneBase {
+  readonly action: "remove";
+  /** Lines that stay, verbatim. */
+  readonly keep?: readonly LineRange[];
+  /** Stands in for the rest: an outline, for example. */
+  readonly summary?: string;
+}
+
+/**
+ * Leaves out top-level arguments of an old call, at the next moment when that pays. Writes and edits
+ * are protected, unless the call failed or `supersededBy` is a complete read of the written file.
+ */
+export interface OmitArguments extends PruneBase {
+  readonly action: "omitArguments";
+  readonly names: readonly string[];
+}
+
+/** Shields a call from every strategy in this request. The user and the model can still prune it. */
+export interface Keep extends ProposalBase {
+  readonly action: "keep";
+}

@@ -1,0 +1,71 @@
+/** A worker's entry: the only place where texts are tokenized and strategies are imported and run. */
+import type { Measured, StrategyOutcome, Task, Tasks } from "../protocol.ts";
+import { findMatches } from "../../steering/find-matches.ts";
+import { inChunks } from "../../support/chunks.ts";
+import { messageOf } from "../../support/errors.ts";
+import { deepFreeze } from "./freeze.ts";
+import { Mirror } from "./mirror.ts";
+import { Mirrors } from "./mirrors.ts";
+import { runStrategy } from "./run-strategy.ts";
+import { silenceOutput } from "./silence.ts";
+import { importStrategy, loadStrategy } from "./strategy-module.ts";
+
+const PROPOSALS_PER_PAGE = 200;
+
+const mirrors = new Mirrors();
+
+silenceOutput();
+
+export default async function handle(task: Task): Promise<Tasks[keyof Tasks]["output"]> {
+  switch (task.name) {
+    case "load":
+      return load(task);
+    case "mirror":
+      return mirror(task);
+    case "propose":
+      return propose(task);
+    case "search":
+      Atomics.store(task.progress, 0, 1);
+      return findMatches(task.input);
+  }
+}
+
+async function load({ input, progress }: Task<"load">): Promise<Tasks["load"]["output"]> {
+  Atomics.store(progress, 0, -1);
+  return loadStrategy(input).catch((error: unknown) => ({ problem: messageOf(error) }));
+}
+
+function mirror({ input: { id, revision, keep, append } }: Task<"mirror">): Tasks["mirror"]["output"] {
+  const copy = keep === 0 ? new Mirror() : mirrors.get(id);
+  if (!copy || (keep > 0 && copy.revision !== revision)) return "lost";
+  copy.keep(keep);
+  const counts = append.map((message) => copy.append(message));
+  copy.revision = revision + 1;
+  mirrors.keep(id, copy);
+  return counts;
+}
+
+async function propose({ input, progress }: Task<"propose">): Promise<Tasks["propose"]["output"]> {
+  const copy = mirrors.get(input.id);
+  if (copy?.revision !== input.revision) return "lost";
+  const snapshot = copy.show(input);
+  const outcomes: StrategyOutcome[] = [];
+  for (const [position, { address, options }] of input.strategies.entries()) {
+    Atomics.store(progress, 0, -(position + 1));
+    try {
+      const strategy = await importStrategy(address);
+      Atomics.store(progress, 0, position + 1);
+      outcomes.push({ pages: toPages(runStrategy(strategy, deepFreeze(options), snapshot(), copy)) });
+    } catch (error) {
+      outcomes.push({ failure: messageOf(error) });
+    }
+    // Promises that a strategy left behind settle on its own clock, not on the next one's.
+    await new Promise((resolve) => process.nextTick(resolve));
+  }
+  Atomics.store(progress, 0, 0);
+  return outcomes;
+}
+
+function toPages(proposals: readonly Measured[]): string[] {
+  return inChunks(proposals, PROPOSALS_PER_PAGE).map((page) => JSON.stringify(page));
+}

@@ -1,0 +1,42 @@
+import { LRUCache } from "lru-cache";
+import { OPEN_SESSIONS } from "../../limits.ts";
+import { sum } from "../../support/sum.ts";
+import type { Mirror } from "./mirror.ts";
+
+/** With its lines and indexes, a text takes several times its size. Sending one again is quick. */
+const MAX_CHARACTERS = 4_000_000;
+/** A session in mid-scan stays whatever its size, or two large ones would keep driving each other out. */
+const IN_USE_MS = 2000;
+const EVICTIONS_PER_COLLECTION = 10;
+
+const bun = (globalThis as { Bun?: { gc(isFull: boolean): void } }).Bun;
+
+/** The sessions that one worker serves. */
+export class Mirrors {
+  private evictions = 0;
+  private readonly held = new LRUCache<string, { readonly mirror: Mirror; usedAt: number }>({
+    max: OPEN_SESSIONS.max,
+    // Left to itself, Bun lets hundreds of megabytes of old sessions gather in a worker before it frees them.
+    disposeAfter: (_held, _id, reason) => {
+      if (reason !== "set" && ++this.evictions % EVICTIONS_PER_COLLECTION === 0) bun?.gc(true);
+    },
+  });
+
+  get(id: string): Mirror | undefined {
+    const held = this.held.get(id);
+    if (held) held.usedAt = performance.now();
+    return held?.mirror;
+  }
+
+  /** Makes room for a session that is new or has grown. */
+  keep(id: string, mirror: Mirror): void {
+    const now = performance.now();
+    this.held.set(id, { mirror, usedAt: now });
+    let characters = sum(this.held.values(), (held) => held.mirror.characters);
+    for (const oldest of [...this.held.values()].reverse()) {
+      if (characters <= MAX_CHARACTERS || now - oldest.usedAt < IN_USE_MS) break;
+      characters -= oldest.mirror.characters;
+      this.held.pop();
+    }
+  }
+}

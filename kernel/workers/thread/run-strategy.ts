@@ -1,0 +1,64 @@
+import type { Measured } from "../protocol.ts";
+import type { Proposal, Snapshot, Strategy, ToolCall } from "../../strategy-api.ts";
+import { checkProposal } from "./check-proposal.ts";
+import { measure } from "./measure.ts";
+import type { Mirror } from "./mirror.ts";
+import { describeThrow } from "./plain-text.ts";
+import { withoutTimers } from "./timers.ts";
+
+/** Far more than any history could need; it bounds what a runaway strategy sends to the host thread. */
+const MAX_PROPOSALS_PER_CALL = 4;
+
+/** A waiting proposal comes again with every request, and is checked and measured only when it changes. */
+const latest = new WeakMap<ToolCall, Map<string, { readonly json: string; readonly measured: Measured }>>();
+
+/** Throws an error that says what the strategy threw, or what is wrong with its answer. */
+export function runStrategy(
+  strategy: Strategy,
+  options: Record<string, unknown>,
+  snapshot: Snapshot,
+  mirror: Mirror,
+): Measured[] {
+  const most = snapshot.calls.length * MAX_PROPOSALS_PER_CALL;
+  const answer: unknown = propose(strategy, snapshot, options);
+  if (answer instanceof Promise) {
+    // Left alone, its rejection would be an unhandled one.
+    answer.catch(() => undefined);
+    throw new Error("propose must return its list at once, not a promise");
+  }
+  if (!Array.isArray(answer)) throw new Error("propose must return a list of proposals");
+  if (answer.length > most) throw new Error(`more than ${MAX_PROPOSALS_PER_CALL} proposals per call`);
+  return Array.from(answer, (value) => checkAndMeasure(value, strategy.name, mirror));
+}
+
+function propose(strategy: Strategy, snapshot: Snapshot, options: Record<string, unknown>): unknown {
+  try {
+    return withoutTimers(() => strategy.propose(snapshot, options));
+  } catch (error) {
+    throw new Error(describeThrow(error), { cause: error });
+  }
+}
+
+function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Measured {
+  // `overdue` grows with every step and does not affect the size.
+  const { overdue, ...stable } = { ...(value as Proposal & { overdue?: number }) };
+  const call = mirror.call(stable.call);
+  const slot = `${strategy} ${stable.action}`;
+  const json = JSON.stringify(stable);
+  const known = call && latest.get(call)?.get(slot);
+  if (known?.json === json && (overdue === undefined || Number.isFinite(overdue))) {
+    return withOverdue(known.measured, overdue);
+  }
+
+  const proposal = checkProposal(value, (id) => mirror.call(id));
+  const measured = { strategy, proposal, ...measure(proposal, call!) };
+  if (!latest.has(call!)) latest.set(call!, new Map());
+  latest.get(call!)!.set(slot, { json, measured });
+  return withOverdue(measured, overdue);
+}
+
+function withOverdue(measured: Measured, overdue: number | undefined): Measured {
+  const { proposal } = measured;
+  const canWait = proposal.action === "remove" || proposal.action === "omitArguments";
+  return canWait ? { ...measured, proposal: { ...proposal, overdue } } : measured;
+}
