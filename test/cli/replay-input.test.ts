@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { MAX_EXPORT_BYTES, readExportFile } from "../../cli/replay/input/export-file.ts";
 import { LINES, read, sourceFile, startHost } from "../e2e/support/index.ts";
-import { v1 } from "../host/builders.ts";
+import { v1 } from "../host-opencode/builders.ts";
 import { exportOf, runCli, useReplay } from "./replay-support.ts";
 
 const { replay, write, at } = useReplay();

@@ -7,7 +7,7 @@ import { sampleSession } from "../../cli/sample/session.ts";
 import { pluginPrompt } from "../../host-shared/index.ts";
 import { ConfigSource } from "../../kernel/index.ts";
 import { estimateTokens } from "../../kernel/support/estimate.ts";
-import { numberedLines, v1, v2 } from "../host/builders.ts";
+import { numberedLines, v1, v2 } from "../host-opencode/builders.ts";
 import { CLI, exportOf, useReplay } from "./replay-support.ts";
 
 const { replay, report, write, at } = useReplay();

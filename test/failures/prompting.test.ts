@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { call, read, run, text } from "../kernel/chat.ts";
-import { openDesk } from "../steering/desk.ts";
+import { openDesk } from "../conformance/desk.ts";
 import { NUDGING, nudgesIn, sizeOf, startWork, work } from "./work.ts";
 
 test("with nothing to prune, nothing is added to a request", async () => {

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { readRequest as readRequest1 } from "../../host-opencode/v1/messages.ts";
 import { readRequest as readRequest2 } from "../../host-opencode/v2/messages.ts";
-import { request2, rewriteAll, v1 } from "../host/builders.ts";
+import { request2, rewriteAll, v1 } from "../host-opencode/builders.ts";
 
 const SIGNED = { google: { thoughtSignature: "c2lnbmVk" } };
 const REMOVAL = { omitArguments: ["content"], dropAttachments: true };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readRequest } from "../../host-opencode/v2/messages.ts";
-import { request2 } from "../host/builders.ts";
-import { fakeOpenCode1, useHome } from "../host/fake-hosts.ts";
+import { request2 } from "../host-opencode/builders.ts";
+import { fakeOpenCode1, useHome } from "../host-opencode/fake-hosts.ts";
 
 test("a notice that the next prompt overtakes waits for that turn's end, and does not prolong it", async () => {
   const { hooks, client } = await fakeOpenCode1(useHome());

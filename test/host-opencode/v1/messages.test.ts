@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { newestPrompt, sinceCompaction } from "../../host-opencode/v1/history.ts";
-import { readRequest } from "../../host-opencode/v1/messages.ts";
-import { rewriteAll, USAGE, v1 } from "./builders.ts";
+import { newestPrompt, sinceCompaction } from "../../../host-opencode/v1/history.ts";
+import { readRequest } from "../../../host-opencode/v1/messages.ts";
+import { rewriteAll, USAGE, v1 } from "../builders.ts";
 
 const IMAGE = { type: "file", mime: "image/png", url: "data:image/png;base64,AA" };
 const REASONING = { type: "reasoning", text: "hm" };

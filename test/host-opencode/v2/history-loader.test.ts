@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { HistoryLoader } from "../../host-opencode/v2/history-loader.ts";
-import { readStored } from "../../host-opencode/v2/history.ts";
-import { TOKENS, v2 } from "./builders.ts";
+import { HistoryLoader } from "../../../host-opencode/v2/history-loader.ts";
+import { readStored } from "../../../host-opencode/v2/history.ts";
+import { TOKENS, v2 } from "../builders.ts";
 
 const words = [
   { type: "reasoning", text: "Hm." },

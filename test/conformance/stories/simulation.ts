@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { PROTECTED_FILE, type Action, type CallAction, type Story } from "./actions.ts";
 import * as promises from "./promises.ts";
-import type { Block, Driver, Exchange, Turn, World } from "./transcript.ts";
+import type { Block, Driver, Exchange, Turn, World } from "../driver.ts";
 
 interface Session {
   id: string;

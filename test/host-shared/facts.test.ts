@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { describe as group, expect, test } from "vitest";
 import { describe } from "../../host-shared/index.ts";
-import { numberedLines, v1 } from "./builders.ts";
+import { numberedLines, v1 } from "../host-opencode/builders.ts";
 
 const facts = (tool: string, input: any, result = "", fields = {}, directory = "/repo") =>
   describe(

@@ -1,5 +1,5 @@
 /** A session as neither host stores it, and a request as neither protocol sends it. */
-import type { CallAction } from "./actions.ts";
+import type { CallAction } from "./stories/actions.ts";
 
 export interface Exchange {
   tool: string;

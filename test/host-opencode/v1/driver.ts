@@ -1,6 +1,6 @@
-import plugin from "../../host-opencode/server.ts";
-import { v1 } from "../host/builders.ts";
-import { MODELS } from "./actions.ts";
+import plugin from "../../../host-opencode/server.ts";
+import { v1 } from "../builders.ts";
+import { MODELS } from "../../conformance/stories/actions.ts";
 import {
   costOf,
   limitOf,
@@ -10,7 +10,7 @@ import {
   type Exchange,
   type Turn,
   type World,
-} from "./transcript.ts";
+} from "../../conformance/driver.ts";
 
 const modelInfo = (id: string) => ({ id, providerID: "test", cost: costOf(id), limit: limitOf(id) });
 

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { Pool } from "../../kernel/workers/pool.ts";
-import { useHome } from "../host/fake-hosts.ts";
-import { story } from "./actions.ts";
-import { openCode1 } from "./opencode-1.ts";
-import { openCode2 } from "./opencode-2.ts";
-import { Simulation, type Coverage } from "./simulation.ts";
+import { useHome } from "../host-opencode/fake-hosts.ts";
+import { story } from "./stories/actions.ts";
+import { openCode1 } from "../host-opencode/v1/driver.ts";
+import { openCode2 } from "../host-opencode/v2/driver.ts";
+import { Simulation, type Coverage } from "./stories/simulation.ts";
 
-// For a longer search, and to shrink what it finds: STORIES=2000 SEED=7 SHRINK=1 npx vitest run test/properties
+// For a longer search, and to shrink what it finds: STORIES=2000 SEED=7 SHRINK=1 npx vitest run promises
 const numRuns = Number(process.env.STORIES ?? 40);
 const seed = Number(process.env.SEED ?? 1);
 

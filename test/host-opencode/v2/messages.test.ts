@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from "vitest";
-import { readStored, timingOf } from "../../host-opencode/v2/history.ts";
-import { readRequest } from "../../host-opencode/v2/messages.ts";
-import { Timeline } from "../../host-opencode/v2/timeline.ts";
-import { request2, rewriteAll, TOKENS, USAGE, v2 } from "./builders.ts";
+import { readStored, timingOf } from "../../../host-opencode/v2/history.ts";
+import { readRequest } from "../../../host-opencode/v2/messages.ts";
+import { Timeline } from "../../../host-opencode/v2/timeline.ts";
+import { request2, rewriteAll, TOKENS, USAGE, v2 } from "../builders.ts";
 
 const text = (text: string) => ({ type: "text", text });
 const FILE = { type: "file", uri: "data:image/png;base64,AA", mime: "image/png" };

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
 import { expect } from "vitest";
 import { PROTECTED_FILE } from "./actions.ts";
-import type { Block } from "./transcript.ts";
+import type { Block } from "../driver.ts";
 
 type Of<Kind> = Extract<Block, { kind: Kind }>;
 
