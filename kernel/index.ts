@@ -19,6 +19,14 @@ export {
   type Totals,
 } from "./planning/accounts.ts";
 export { inputOf } from "./planning/calibration.ts";
+export {
+  isCompactionDue,
+  keptTailStart,
+  summariserBill,
+  SUMMARY_TOKENS,
+  usualCompactsAt,
+  type SizedMessage,
+} from "./planning/compaction.ts";
 export type { ContextReport } from "./reports/context.ts";
 export type { CacheReading, Gauge } from "./reports/gauge.ts";
 export type { ListReport } from "./reports/list.ts";
