@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Call, Facts } from "../../kernel/index.ts";
 import { textOf } from "../json.ts";
-import { pathArgument, readEdits, TEXT_ARGUMENTS } from "./edits.ts";
+import { describeEdits } from "./edits.ts";
 import { displayPath, resolvePath } from "./paths.ts";
 import { describeRead } from "./read.ts";
 import { describeShell } from "./shell.ts";
-import { roleOf } from "./tool-names.ts";
+import { argument, roleOf } from "./tool-names.ts";
 
 export interface OpenCodeCall extends Call {
   /** The folder that the call ran in, where OpenCode recorded it. A session can move. */
@@ -17,12 +17,18 @@ const MAX_LABEL_LENGTH = 80;
 const TELLING_ARGUMENTS = ["command", "pattern", "url", "query", "description", "name", "id"];
 /** What other plugins and MCP servers call a file argument: `file_path`, `paths`, `filename` and the like. */
 const FILE_ARGUMENT = /(path|file|file_?name)s?$/i;
+/** An inner call's own result is not known, so it tells only which files were named. */
+const UNANSWERED = { providerId: "", result: "", status: "error", attachments: [] } as const;
 
 /** What a call of either OpenCode line did. Relative paths start at `projectDirectory` by default. */
 export function describe(call: OpenCodeCall, projectDirectory: string): Facts {
   const directory = call.directory ?? projectDirectory;
   const failed = call.status === "error" || (call.exitCode ?? 0) !== 0;
   const particular = describeByRole(call, directory, failed);
+  const inner = (call.innerCalls ?? []).map((each) => describe({ ...UNANSWERED, ...each }, directory));
+  const all = (list: "changes" | "paths"): string[] => [
+    ...new Set([particular, ...inner].flatMap((each) => each[list] ?? [])),
+  ];
   const facts = {
     kind: "other" as const,
     reads: [],
@@ -31,10 +37,12 @@ export function describe(call: OpenCodeCall, projectDirectory: string): Facts {
     written: [],
     ...particular,
     failed,
-    changes: [...new Set(particular.changes)],
-    paths: [...new Set(particular.paths)],
+    changes: all("changes"),
+    paths: all("paths"),
+    ...(inner.length > 0 && { innerTools: [...new Set(call.innerCalls?.map(({ tool }) => tool))] }),
   };
-  return { ...facts, label: oneLine(`${call.tool} ${subjectOf(call, facts, directory)}`) };
+  const subject = inner.map(({ label }) => label).join(", ") || subjectOf(call, facts, directory);
+  return { ...facts, label: oneLine(`${call.tool} ${subject}`) };
 }
 
 function describeByRole(call: Call, directory: string, failed: boolean): Partial<Facts> {
@@ -43,8 +51,8 @@ function describeByRole(call: Call, directory: string, failed: boolean): Partial
   if (role === "shell") {
     return describeShell(call, textOf(input.command), resolvePath(directory, textOf(input.workdir)), failed);
   }
-  if (role === "write" || role === "edit") return { kind: role, ...describeEdits(call, directory) };
-  const file = pathArgument(input);
+  if (role === "write" || role === "edit") return { kind: role, ...describeEdits(call, directory, failed) };
+  const file = textOf(argument(input, "file"));
   if (file && role === "read") return describeRead(call, resolvePath(directory, file));
   return { kind: role, paths: namedFiles(input).map((name) => resolvePath(directory, name)) };
 }
@@ -54,21 +62,6 @@ function namedFiles(input: Call["input"]): string[] {
     .flatMap(([name, value]) => (FILE_ARGUMENT.test(name) ? value : []))
     .map(textOf)
     .filter(Boolean);
-}
-
-function describeEdits({ tool, input, status }: Call, directory: string): Partial<Facts> {
-  const edits = readEdits(tool, input)
-    .filter(({ file }) => file !== "")
-    .map((edit) => ({ ...edit, path: resolvePath(directory, edit.file) }));
-  const paths = edits.map(({ path }) => path);
-  const applied = status === "completed" ? edits.filter(({ added }) => added.length > 0) : [];
-  return {
-    paths,
-    changes: paths,
-    written: applied.map(({ path, argument, added }) => ({ path, argument, text: added.join("\n") })),
-    quotes: edits.flatMap(({ quoted }) => quoted).filter((line) => line.trim() !== ""),
-    textArguments: TEXT_ARGUMENTS.filter((name) => name in input),
-  };
 }
 
 function subjectOf({ input }: Call, { reads, paths }: Omit<Facts, "label">, directory: string): string {

@@ -1,63 +1,80 @@
 /** What the arguments of a write, an edit or a patch ask for. */
+import type { Call, Facts, Replacement } from "../../kernel/index.ts";
 import { isRecord, textOf } from "../json.ts";
-import { roleOf } from "./tool-names.ts";
+import { readPatch } from "./patch.ts";
+import { resolvePath } from "./paths.ts";
+import { argument, argumentName, roleOf } from "./tool-names.ts";
 
 export interface FileEdit {
   /** As the model wrote it. */
   readonly file: string;
   /** The top-level argument that holds the new lines. */
   readonly argument: string;
-  readonly added: string[];
+  readonly added: readonly string[];
   /** Existing lines that are replaced, or given as context. */
-  readonly quoted: string[];
+  readonly quoted: readonly string[];
+  /** Absent where the arguments do not tell all that happens to the file. */
+  readonly replacements?: readonly Omit<Replacement, "path">[] | undefined;
 }
 
-type Input = Readonly<Record<string, unknown>>;
+type Input = Call["input"];
 
-export const TEXT_ARGUMENTS = ["content", "oldString", "newString", "edits", "patchText"];
-const PATCH_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to):/;
+const TEXT_ARGUMENTS = ["content", "before", "after", "edits", "patch"] as const;
+
+export function describeEdits({ tool, input }: Call, directory: string, failed: boolean): Partial<Facts> {
+  const edits = readEdits(tool, input)
+    .filter(({ file }) => file !== "")
+    .map((edit) => ({ ...edit, path: resolvePath(directory, edit.file) }));
+  const paths = edits.map(({ path }) => path);
+  const applied = failed ? [] : edits;
+  const unknown = new Set(applied.filter(({ replacements }) => !replacements).map(({ path }) => path));
+  const replacements = applied
+    .filter(({ path }) => !unknown.has(path))
+    .flatMap(({ path, replacements = [] }) => replacements.map((each) => ({ path, ...each })));
+  return {
+    paths,
+    changes: paths,
+    written: applied
+      .filter(({ added }) => added.length > 0)
+      .map(({ path, argument, added }) => ({ path, argument, text: added.join("\n") })),
+    quotes: edits.flatMap(({ quoted }) => quoted).filter((line) => line.trim() !== ""),
+    textArguments: TEXT_ARGUMENTS.flatMap((role) => argumentName(input, role) ?? []),
+    ...(replacements.length > 0 && { replacements }),
+  };
+}
 
 /** Empty for a tool that changes no file. */
 export function readEdits(tool: string, input: Input): FileEdit[] {
   const role = roleOf(tool);
-  if (role !== "write" && role !== "edit") return [];
-  if ("patchText" in input) return readPatch(linesOf(input.patchText));
-
-  const toEdit = (edit: Input, argument: string): FileEdit => ({
-    file: pathArgument(edit) || pathArgument(input),
-    argument,
-    added: linesOf(edit.content ?? edit.newString),
-    quoted: linesOf(edit.oldString),
-  });
-  const listed = Array.isArray(input.edits) ? input.edits.filter(isRecord) : [];
-  return [
-    toEdit(input, role === "write" ? "content" : "newString"),
-    ...listed.map((edit) => toEdit(edit, "edits")),
-  ];
-}
-
-/** OpenCode 1 calls it `filePath`, OpenCode 2 `path`. Empty if there is none. */
-export function pathArgument(input: Input): string {
-  return textOf(input.filePath) || textOf(input.path);
-}
-
-function readPatch(lines: readonly string[]): FileEdit[] {
-  const edits: FileEdit[] = [];
-  for (const line of lines) {
-    if (PATCH_HEADER.test(line)) {
-      edits.push({
-        file: line.replace(PATCH_HEADER, "").trim(),
-        argument: "patchText",
-        added: [],
-        quoted: [],
-      });
-    } else if (line.startsWith("+")) {
-      edits.at(-1)?.added.push(line.slice(1));
-    } else if (line.startsWith("-") || line.startsWith(" ")) {
-      edits.at(-1)?.quoted.push(line.slice(1));
-    }
+  const file = textOf(argument(input, "file"));
+  if (role === "write") {
+    return [{ file, argument: "content", added: linesOf(argument(input, "content")), quoted: [] }];
   }
-  return edits;
+  if (role !== "edit") return [];
+
+  const patch = argumentName(input, "patch");
+  if (patch) return readPatch(linesOf(input[patch])).map((edit) => ({ ...edit, argument: patch }));
+
+  const own = { ...readReplacement(input, file), argument: argumentName(input, "after") ?? "" };
+  const listed = argument(input, "edits");
+  if (listed === undefined) return [own];
+  const edits = (Array.isArray(listed) && listed.length > 0 ? listed : [{}]).map((edit) => ({
+    ...readReplacement(isRecord(edit) ? edit : {}, file),
+    argument: "edits",
+  }));
+  return own.argument ? [...edits, own] : edits;
+}
+
+function readReplacement(edit: Input, file: string): Omit<FileEdit, "argument"> {
+  const [before, after] = [argument(edit, "before"), argument(edit, "after")];
+  const isPlain = typeof before === "string" && typeof after === "string";
+  const everywhere = argument(edit, "everywhere") === true;
+  return {
+    file: textOf(argument(edit, "file")) || file,
+    added: linesOf(after),
+    quoted: linesOf(before),
+    replacements: isPlain ? [{ before, after, ...(everywhere && { everywhere }) }] : undefined,
+  };
 }
 
 function linesOf(value: unknown): string[] {

@@ -211,6 +211,76 @@ group("writes and edits", () => {
   });
 });
 
+group("replacements", () => {
+  const patch = (...body: string[]) =>
+    facts("apply_patch", { patchText: ["*** Begin Patch", ...body, "*** End Patch", ""].join("\n") });
+  const path = "/repo/a.ts";
+
+  test.each([
+    ["edit", { filePath: "a.ts", oldString: "x", newString: "" }],
+    ["edit", { path: "a.ts", oldText: "x", newText: "" }],
+    ["edit", { path: "a.ts", edits: [{ oldText: "x", newText: "" }] }],
+    ["Edit", { file_path: "a.ts", old_string: "x", new_string: "", replace_all: false }],
+  ])("of %s %j", (tool, input) => {
+    expect(facts(tool, input).replacements).toEqual([{ path, before: "x", after: "" }]);
+    expect(facts(tool, input, "no", { status: "error" }).replacements).toBeUndefined();
+  });
+
+  test("of a multi-edit are in order, and say which were made everywhere", () => {
+    const edits = [
+      { old_string: "a", new_string: "b", replace_all: true },
+      { old_string: "b", new_string: "c" },
+    ];
+    expect(facts("MultiEdit", { file_path: "a.ts", edits }).replacements).toEqual([
+      { path, before: "a", after: "b", everywhere: true },
+      { path, before: "b", after: "c" },
+    ]);
+    expect(facts("MultiEdit", { file_path: "a.ts", edits: [...edits, { line: 3 }] })).toSatisfy(
+      ({ changes, replacements }: any) => changes[0] === path && replacements === undefined,
+    );
+  });
+
+  test("of a patch are one for each hunk, with its context", () => {
+    const update = ["*** Update File: a.ts", "@@ class A", " one", "-two", "+2", " ", "", "@@", "-gone"];
+    expect(patch(...update, "*** End of File", "*** Add File: b.ts", "+new", "+").replacements).toEqual([
+      { path, before: "one\ntwo\n", after: "one\n2\n" },
+      { path, before: "gone\n", after: "" },
+      { path: "/repo/b.ts", before: "", after: "new\n\n" },
+    ]);
+  });
+
+  test.each([
+    ["is deleted", ["*** Delete File: a.ts"]],
+    ["is moved", ["*** Update File: a.ts", "*** Move to: c.ts", "@@", "-x", "+y"]],
+    ["has a hunk without a place", ["*** Update File: a.ts", "@@", "-x", "+y", "@@", "+z"]],
+    ["has an unmarked line", ["*** Update File: a.ts", "@@", " x", "y", "+z"]],
+    ["is deleted and added", ["*** Delete File: a.ts", "*** Add File: a.ts", "+x"]],
+  ])("leave out a file that %s", (_, body) => {
+    const { changes, replacements } = patch(...body, "*** Update File: b.ts", "-1", "+2");
+    expect(changes).toContain(path);
+    expect(replacements).toEqual([{ path: "/repo/b.ts", before: "1", after: "2" }]);
+  });
+});
+
+test("a tool that runs code has the tools and the files of its inner calls", () => {
+  const innerCalls = [
+    { tool: "jira_get", input: { id: "DCP-7" } },
+    { tool: "jira_get", input: { id: "DCP-8" } },
+    { tool: "read", input: { path: ".env" } },
+    { tool: "edit", input: { path: "a.ts", oldString: "x", newString: "y" } },
+  ];
+  const described = facts("execute", { code: "..." }, "done", { innerCalls });
+  expect(described).toMatchObject({
+    kind: "other",
+    label: "execute jira_get DCP-7, jira_get DCP-8, read .env, edit a.ts",
+    innerTools: ["jira_get", "read", "edit"],
+    reads: [],
+    paths: ["/repo/.env", "/repo/a.ts"],
+    changes: ["/repo/a.ts"],
+  });
+  expect(described.replacements).toBeUndefined();
+});
+
 test("a label is one short line without escape codes", () => {
   expect(shell("echo \x1b[31mred\x1b[0m \x07\nls").label).toBe("bash echo red ls");
   expect(shell("😀".repeat(200)).label).toSatisfy(
