@@ -100,9 +100,11 @@ export interface Facts {
   readonly paths: readonly string[];
   /** The shell command line. */
   readonly command?: string;
-  /** The lines of the result that are a file's text, each behind a prefix such as `12: `. */
+  /** The lines of the result that are a file's text, each behind `12: `, `12→` or `12` and a tab. */
   readonly numberedLines?: LineRange;
-  /** The lines of the result that are project instructions. They are never pruned. */
+  /** Where the host numbers nothing: the lines of the result that are the `span` of its only read. */
+  readonly plainLines?: LineRange;
+  /** The lines that the host or a plugin added to the result, such as project rules. They are never pruned. */
   readonly instructions?: LineRange;
   /** The arguments that carry file text, such as the content of a write. */
   readonly textArguments: readonly string[];

@@ -1,6 +1,6 @@
 /** Between OpenCode 1's messages and the neutral model. It follows what OpenCode sends to a provider. */
 import { timeSlice, type Call, type Message, type Outgoing, type Rewrite } from "../../kernel/index.ts";
-import type { OpenCodeCall } from "../../host-shared/facts/describe.ts";
+import type { HostCall } from "../../host-shared/facts/describe.ts";
 import { textOf } from "../../host-shared/json.ts";
 import { keptArguments, type ReadRequest, toUsage } from "../neutral.ts";
 import type { Part, StoredMessage, ToolPart } from "./stored.ts";
@@ -88,7 +88,7 @@ function isToolPart(part: Part): part is ToolPart {
   return part.type === "tool";
 }
 
-function readCall(part: ToolPart, directory: string | undefined): OpenCodeCall {
+function readCall(part: ToolPart, directory: string | undefined): HostCall {
   const { status, input = {}, metadata, attachments = [], time } = part.state;
   const isCleared = status === "completed" && Boolean(time?.compacted);
   return {

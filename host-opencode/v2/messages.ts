@@ -108,6 +108,7 @@ function readExchange(callPart: CallPart, resultPart: ResultPart | undefined): E
   const call = {
     providerId: id,
     tool: name,
+    numbersLines: true,
     input: isRecord(input) ? input : {},
     result,
     status,

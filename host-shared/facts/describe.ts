@@ -2,14 +2,19 @@ import { stripVTControlCharacters } from "node:util";
 import type { Call, Facts } from "../../kernel/index.ts";
 import { textOf } from "../json.ts";
 import { describeEdits } from "./edits.ts";
+import { findInstructions } from "./instructions.ts";
 import { displayPath, resolvePath } from "./paths.ts";
 import { describeRead } from "./read.ts";
 import { describeShell } from "./shell.ts";
-import { argument, roleOf } from "./tool-names.ts";
+import { exitCodeOf } from "./shell-output.ts";
+import { argument, roleOf, type ToolRole } from "./tool-names.ts";
 
-export interface OpenCodeCall extends Call {
-  /** The folder that the call ran in, where OpenCode recorded it. A session can move. */
+/** A call under its agent's own names, with what the host knows besides. */
+export interface HostCall extends Call {
+  /** The folder that the call ran in, where the host recorded it. A session can move. */
   readonly directory?: string | undefined;
+  /** True where the read tool numbers its lines, so that other text from it is not taken for the file. */
+  readonly numbersLines?: boolean | undefined;
 }
 
 const MAX_LABEL_LENGTH = 80;
@@ -20,11 +25,13 @@ const FILE_ARGUMENT = /(path|file|file_?name)s?$/i;
 /** An inner call's own result is not known, so it tells only which files were named. */
 const UNANSWERED = { providerId: "", result: "", status: "error", attachments: [] } as const;
 
-/** What a call of either OpenCode line did. Relative paths start at `projectDirectory` by default. */
-export function describe(call: OpenCodeCall, projectDirectory: string): Facts {
+/** What a call did, in any agent. Relative paths start at `projectDirectory` by default. */
+export function describe(call: HostCall, projectDirectory: string): Facts {
   const directory = call.directory ?? projectDirectory;
-  const failed = call.status === "error" || (call.exitCode ?? 0) !== 0;
-  const particular = describeByRole(call, directory, failed);
+  const role = roleOf(call.tool);
+  const exitCode = role === "shell" || role === "edit" ? exitCodeOf(call) : call.exitCode;
+  const failed = call.status === "error" || (exitCode ?? 0) !== 0;
+  const particular = describeByRole(call, role, directory, failed);
   const inner = (call.innerCalls ?? []).map((each) => describe({ ...UNANSWERED, ...each }, directory));
   const all = (list: "changes" | "paths"): string[] => [
     ...new Set([particular, ...inner].flatMap((each) => each[list] ?? [])),
@@ -45,16 +52,16 @@ export function describe(call: OpenCodeCall, projectDirectory: string): Facts {
   return { ...facts, label: oneLine(`${call.tool} ${subject}`) };
 }
 
-function describeByRole(call: Call, directory: string, failed: boolean): Partial<Facts> {
-  const { tool, input } = call;
-  const role = roleOf(tool);
-  if (role === "shell") {
-    return describeShell(call, textOf(input.command), resolvePath(directory, textOf(input.workdir)), failed);
-  }
-  if (role === "write" || role === "edit") return { kind: role, ...describeEdits(call, directory, failed) };
+function describeByRole(call: HostCall, role: ToolRole, directory: string, failed: boolean): Partial<Facts> {
+  const { tool, input, result } = call;
   const file = textOf(argument(input, "file"));
-  if (file && role === "read") return describeRead(call, resolvePath(directory, file));
-  return { kind: role, paths: namedFiles(input).map((name) => resolvePath(directory, name)) };
+  if (role === "read" && file) return describeRead(call, resolvePath(directory, file), call.numbersLines);
+  const instructions = findInstructions(tool, role, result);
+  const added = instructions && { instructions };
+  if (role === "shell") return { ...describeShell(call, directory, failed), ...added };
+  if (role === "write" || role === "edit")
+    return { kind: role, ...describeEdits(call, directory, failed), ...added };
+  return { kind: role, paths: namedFiles(input).map((name) => resolvePath(directory, name)), ...added };
 }
 
 function namedFiles(input: Call["input"]): string[] {
@@ -64,8 +71,12 @@ function namedFiles(input: Call["input"]): string[] {
     .filter(Boolean);
 }
 
-function subjectOf({ input }: Call, { reads, paths }: Omit<Facts, "label">, directory: string): string {
-  const telling = TELLING_ARGUMENTS.map((name) => textOf(input[name])).find(Boolean);
+function subjectOf(
+  { input }: Call,
+  { command, reads, paths }: Omit<Facts, "label">,
+  directory: string,
+): string {
+  const telling = command || TELLING_ARGUMENTS.map((name) => textOf(input[name])).find(Boolean);
   if (telling !== undefined) return telling;
   const files = paths.map((path) => displayPath(directory, path)).join(", ");
   const span = reads[0]?.whole ? undefined : reads[0]?.span;

@@ -1,41 +1,40 @@
 import type { Call, Facts, FileRead } from "../../kernel/index.ts";
+import { textOf } from "../json.ts";
+import { resolvePath } from "./paths.ts";
 import { type PrintedFile, type ShellEffects, shellEffects } from "./shell-effects.ts";
+import { isComplete, printedLines } from "./shell-output.ts";
+import { argument } from "./tool-names.ts";
 
-/** How OpenCode, and the agents whose sessions can be imported, say that output is missing. */
-const INCOMPLETE = new RegExp(
-  [
-    /\.\.\.output truncated\.\.\./,
-    /\d (?:lines|bytes|characters|tokens) truncated/,
-    /; full output saved to /,
-    /<shell_metadata>|<persisted-output>|Total output lines: /,
-    /^\[Old tool result content cleared\]$|^Command moved to the background/,
-    /: (?:No such file or directory|Permission denied|Is a directory)/,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-);
-const NO_OUTPUT = "(no output)";
-
-export function describeShell(
-  call: Call,
-  command: string,
-  directory: string,
-  failed: boolean,
-): Partial<Facts> {
-  const effects = shellEffects(command, directory);
-  const kind = kindOf(effects);
+export function describeShell(call: Call, directory: string, failed: boolean): Partial<Facts> {
+  const command = commandLineOf(argument(call.input, "command"));
+  const effects = shellEffects(command, resolvePath(directory, textOf(argument(call.input, "workdir"))));
   const isAlone = effects.outputs.length === 1 && effects.printed.length === 1;
   const printedNothing = call.status === "error" || (failed && isAlone);
   const printed = printedNothing ? [] : effects.printed;
-  const isComplete = printed.length > 0 && !failed && !INCOMPLETE.test(call.result);
-  const lineCount = isComplete && isAlone ? countLines(call.result) : undefined;
+  const isAllThere = printed.length > 0 && !failed && isComplete(call);
+  const lines = isAllThere && isAlone ? printedLines(call) : undefined;
+  const reads = printed.map((file) =>
+    isAllThere ? toRead(file, lines && lines.end - lines.start) : { path: file.path, whole: false },
+  );
   return {
-    kind,
+    kind: kindOf(effects),
     command,
-    reads: printed.map((file) => (isComplete ? toRead(file, lineCount) : { path: file.path, whole: false })),
+    reads,
     changes: effects.changes,
     paths: effects.paths,
+    ...(lines && reads[0]?.span && { plainLines: lines }),
   };
+}
+
+/** Codex may give the words of a command instead, most often `bash`, `-lc` and a script. */
+function commandLineOf(command: unknown): string {
+  if (!Array.isArray(command)) return textOf(command);
+  const words = command.map(textOf);
+  const [program = "", option = "", script = ""] = words;
+  if (words.length === 3 && /(?:^|\/)(?:ba|z|da)?sh$/.test(program) && /^-l?c$/.test(option)) return script;
+  return words
+    .map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .join(" ");
 }
 
 function kindOf({ outputs, changes }: ShellEffects): Facts["kind"] {
@@ -53,11 +52,4 @@ function toRead({ path, window }: PrintedFile, lineCount: number | undefined): F
   const last = lineCount === undefined ? window.last : Math.min(window.last, first + lineCount - 1);
   const whole = first === 1 && (window.last === Infinity || last < window.last);
   return Number.isFinite(last) && first <= last ? { path, span: { first, last }, whole } : { path, whole };
-}
-
-function countLines(text: string): number {
-  if (text === "" || text === NO_OUTPUT) return 0;
-  let count = text.endsWith("\n") ? 0 : 1;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
 }

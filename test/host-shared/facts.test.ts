@@ -1,22 +1,14 @@
 import { homedir } from "node:os";
 import { describe as group, expect, test } from "vitest";
-import { describe } from "../../host-shared/index.ts";
 import { numberedLines, v1 } from "../host-opencode/builders.ts";
-
-const facts = (tool: string, input: any, result = "", fields = {}, directory = "/repo") =>
-  describe(
-    { providerId: "call", tool, input, result, status: "completed", attachments: [], ...fields },
-    directory,
-  );
-const shell = (command: string, result = "", fields = {}) => facts("bash", { command }, result, fields);
-const lines = (count: number) => "line\n".repeat(count);
+import { facts, lines, shell } from "./calls.ts";
 
 group("the read tool", () => {
   test.each([
-    ["OpenCode 1", v1.readOutput(numberedLines(3)), 3],
-    ["OpenCode 2", ["Read file a.ts, lines 1-3", ...numberedLines(3)].join("\n"), 1],
-  ])("shows a whole file on %s", (_, result, start) => {
-    expect(facts("read", { path: "a.ts" }, result)).toMatchObject({
+    ["OpenCode 1", "filePath", v1.readOutput(numberedLines(3)), 3],
+    ["OpenCode 2", "path", ["Read file a.ts, lines 1-3", ...numberedLines(3)].join("\n"), 1],
+  ])("shows a whole file on %s", (_, argument, result, start) => {
+    expect(facts("read", { [argument]: "a.ts" }, result)).toMatchObject({
       kind: "read",
       label: "read a.ts",
       reads: [{ path: "/repo/a.ts", span: { first: 1, last: 3 }, whole: true }],
@@ -303,6 +295,6 @@ test.each(["(", "'", "\\", "<<a\n", "cd a;", "cat a|", "1", "a ", "/", "../", "b
     const text = piece.repeat(250_000 / piece.length);
     for (const command of [text, `cat ${text}`, `sed -n ${text} a`])
       expect(shell(command, text).command).toBe(command);
-    expect(facts("read", { path: text }, `<path>${text}`).reads).toEqual([]);
+    expect(facts("read", { filePath: text }, `<path>${text}`).reads).toEqual([]);
   },
 );
