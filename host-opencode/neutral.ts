@@ -6,7 +6,20 @@ import type { Tokens } from "./schema-parts.ts";
 export interface ReadRequest {
   readonly messages: readonly Message[];
   /** Writes the kernel's edits into the host's own objects. */
-  apply(outgoing: Outgoing): Promise<void>;
+  apply(outgoing: Outgoing): void;
+}
+
+/** The one empty list. `append` never adds to it. */
+export const NONE: never[] = [];
+
+/**
+ * The whole history is read for every request, and most lists of a message hold one item or none. An
+ * empty array would make room for many at its first push.
+ */
+export function append<Item>(list: Item[], item: Item): Item[] {
+  if (list === NONE) return [item];
+  list.push(item);
+  return list;
 }
 
 export interface Cost {

@@ -1,7 +1,21 @@
 /** How the plugin's server half and its terminal half talk. They may run in different processes. */
-import type { TerminalMessage } from "../host-shared/panel/messages.ts";
+import type { PanelContent, ToastVariant } from "../host-shared/adapter.ts";
 
-export type { TerminalMessage };
+/** The panel has opened on a session. */
+export interface ToServer {
+  readonly type: "watch";
+  readonly sessionId: string;
+}
+
+/** The server half of OpenCode 2 cannot show a toast itself. */
+export type ToTerminal =
+  | ({ readonly type: "panel" } & PanelContent)
+  | { readonly type: "toast"; readonly message: string; readonly variant: ToastVariant };
+
+interface Messages {
+  readonly toServer: ToServer;
+  readonly toTerminal: ToTerminal;
+}
 
 const MESSAGE_SCHEMA = { type: "object", additionalProperties: true } as const;
 
@@ -12,23 +26,27 @@ export const TERMINAL_RPC = {
   events: { toTerminal: { schema: MESSAGE_SCHEMA } },
 } as const;
 
-type Direction = "toServer" | "toTerminal";
-
 /**
  * OpenCode 1 has no RPC for plugins, but either half can publish a `tui.command.execute` event, which
  * both receive. The terminal ignores a command that it does not know.
  */
-export function encodeCommand(direction: Direction, message: TerminalMessage): string {
+export function encodeCommand<Direction extends keyof Messages>(
+  direction: Direction,
+  message: Messages[Direction],
+): string {
   return prefixOf(direction) + JSON.stringify(message);
 }
 
-export function decodeCommand(direction: Direction, command: string): TerminalMessage | undefined {
+export function decodeCommand<Direction extends keyof Messages>(
+  direction: Direction,
+  command: string,
+): Messages[Direction] | undefined {
   const prefix = prefixOf(direction);
   return command.startsWith(prefix)
-    ? (JSON.parse(command.slice(prefix.length)) as TerminalMessage)
+    ? (JSON.parse(command.slice(prefix.length)) as Messages[Direction])
     : undefined;
 }
 
-function prefixOf(direction: Direction): string {
+function prefixOf(direction: keyof Messages): string {
   return `${TERMINAL_RPC.id}.${direction} `;
 }

@@ -3,7 +3,7 @@ import { BUILT_IN_STRATEGIES } from "../strategies/index.ts";
 import { describe } from "./facts/describe.ts";
 import { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
 
-/** A kernel that knows OpenCode's tools and has the built-in strategies. */
+/** A kernel that knows the tools of coding agents and has the built-in strategies. */
 export function createAgentKernel(
   options: Omit<KernelOptions, "host" | "strategies">,
   host: Pick<Host, "findCall" | "notify"> = {},

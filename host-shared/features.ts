@@ -1,42 +1,52 @@
-import { createCommand } from "./commands/dcp.ts";
-import { Notifications } from "./notifications/notifications.ts";
-import type { Features, FeaturesContext } from "./port.ts";
-import { SYSTEM_TEXT } from "./tools/prompt.ts";
-import { describeCopiedMarker } from "./tools/replies.ts";
-import { createTools } from "./tools/tools.ts";
-import { isWatch } from "./panel/messages.ts";
-import { PanelFeed } from "./panel/panel-feed.ts";
+/** The tools and the command, in terms that any host can register. */
+import type { z } from "zod";
+import type { Config, Kernel } from "../kernel/index.ts";
+import type { Adapter } from "./adapter.ts";
 
-/** All that the model and the user see of the plugin, the same on both OpenCode lines. */
-export function createFeatures(context: FeaturesContext): Features {
-  const { settings, kernel } = context;
-  const notifications = new Notifications(context);
-  const panel = new PanelFeed(context);
-  const refreshPanel = (sessionId: string): void => void panel.refresh(sessionId);
+export interface FeaturesContext {
+  /** Its calls reject when the host takes too long. */
+  readonly host: Pick<Adapter, "loadConversation" | "outputCap">;
+  /** The config as it was at start. A host asks for tools and commands only once. */
+  readonly settings: Config;
+  /** The first call builds it, which should not happen during the host's start. */
+  readonly kernel: () => Kernel;
+}
 
-  return {
-    tools: createTools(context),
-    systemText: SYSTEM_TEXT,
-    command: settings.commands.enabled ? createCommand(context, refreshPanel) : undefined,
+/** A tool as the model sees it. */
+export interface ToolSignature<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  readonly name: string;
+  readonly description: string;
+  readonly args: Shape;
+}
 
-    async guardEdit(change) {
-      const copied = await kernel().guard.findCopied(change.sessionId, change);
-      return copied && describeCopiedMarker(copied);
-    },
+export interface ToolDefinition<Shape extends z.ZodRawShape = z.ZodRawShape> extends ToolSignature<Shape> {
+  /** Gets arguments that `args` has parsed. A rejection reaches the model as the tool's error. */
+  execute(args: z.infer<z.ZodObject<Shape>>, caller: ToolCaller): Promise<string | ToolReply>;
+}
 
-    notify: (notice) => void notifications.receive(notice),
+export interface ToolReply {
+  readonly text: string;
+  /** As in `Call.attachments`. */
+  readonly attachments?: readonly string[];
+}
 
-    onRequest({ sessionId }, { gauge }) {
-      if (gauge) panel.show(sessionId, gauge);
-    },
+export interface ToolCaller {
+  readonly sessionId: string;
+  /** The assistant message that makes the call. */
+  readonly messageId: string;
+}
 
-    onIdle(sessionId) {
-      refreshPanel(sessionId);
-      return notifications.endTurn(sessionId);
-    },
+export interface CommandDefinition {
+  /** Without the slash. */
+  readonly name: string;
+  readonly description: string;
+  /** `args` is what the user typed after the name. A rejection's message is shown to the user. */
+  run(sessionId: string, args: string): Promise<CommandReply>;
+}
 
-    async onTerminalMessage(message) {
-      if (isWatch(message)) await panel.watch(message.sessionId);
-    },
-  };
+export interface CommandReply {
+  /** Shown to the user alone. */
+  readonly text?: string | undefined;
+  /** Sent to the model as the user's message. */
+  readonly prompt?: string | undefined;
 }

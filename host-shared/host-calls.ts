@@ -1,4 +1,4 @@
-/** Calls to OpenCode's API, which may fail or never answer. */
+/** Calls to a host's API, which may fail or never answer. */
 import { LRUCache } from "lru-cache";
 import { within } from "../kernel/index.ts";
 
@@ -13,7 +13,7 @@ export const MAX_SESSIONS = 200;
 export const REMEMBERED_HISTORIES = 4;
 
 export function inTime<T>(call: Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
-  return within(deadlineMs, call, `OpenCode did not answer within ${deadlineMs / 1000} s`);
+  return within(deadlineMs, call, `no answer came within ${deadlineMs / 1000} s`);
 }
 
 export type FailureListener = (error: unknown) => void;
@@ -37,7 +37,7 @@ export class Attempts {
   }
 }
 
-/** Asks OpenCode once per key. An answer that comes too late for one request serves the next. */
+/** Asks the host once per key. An answer that comes too late for one request serves the next. */
 export class Lookup<Key, Value extends object> {
   readonly #known = new LRUCache<string, Value>({ max: MAX_SESSIONS });
   readonly #attempts: Attempts;
@@ -49,13 +49,13 @@ export class Lookup<Key, Value extends object> {
     this.#attempts = new Attempts(onFailure);
   }
 
-  /** Never rejects. Undefined when OpenCode cannot say. */
+  /** Never rejects. Undefined when the host cannot say. */
   async get(key: Key): Promise<Value | undefined> {
     const id = JSON.stringify(key);
     return this.#known.get(id) ?? this.#attempts.run(id, async () => this.set(key, await this.load(key)));
   }
 
-  /** For what OpenCode tells us unasked. */
+  /** For what the host tells us unasked. */
   set(key: Key, value: Value): Value {
     this.#known.set(JSON.stringify(key), value);
     return value;

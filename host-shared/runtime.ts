@@ -3,31 +3,30 @@ import {
   type Config,
   ConfigSource,
   type Conversation,
-  type Host,
   type Kernel,
   messageOf,
   type Outgoing,
 } from "../kernel/index.ts";
+import type { Adapter, ToastVariant } from "./adapter.ts";
+import { createAgentKernel } from "./agent-kernel.ts";
+import { createCommand } from "./commands/dcp.ts";
 import { readEdits } from "./facts/edits.ts";
-import { createFeatures } from "./features.ts";
-import { type FailureListener, inTime } from "./host-calls.ts";
+import type {
+  CommandDefinition,
+  CommandReply,
+  FeaturesContext,
+  ToolCaller,
+  ToolDefinition,
+  ToolReply,
+} from "./features.ts";
+import { inTime } from "./host-calls.ts";
 import { isRecord } from "./json.ts";
 import { NoticeQueue } from "./notifications/notice-queue.ts";
-import { createAgentKernel } from "./agent-kernel.ts";
-import type { CommandReply, Features, HostPort, ToolCaller, ToolDefinition, ToolReply } from "./port.ts";
-import type { TerminalMessage } from "./panel/messages.ts";
-import { pluginPrompt } from "./tools/prompt.ts";
-
-/** What differs between the OpenCode lines. Any of it may reject. */
-export interface Line {
-  readonly loadConversation: HostPort["loadConversation"];
-  readonly outputCap: HostPort["outputCap"];
-  readonly findCall?: Host["findCall"];
-  toast(message: string, variant: "info" | "warning"): Promise<void>;
-  /** Only called while the session is idle. */
-  addToTranscript(sessionId: string, text: string): Promise<void>;
-  sendToTerminal(message: TerminalMessage): Promise<void>;
-}
+import { Notifications } from "./notifications/notifications.ts";
+import { PanelFeed } from "./panel-feed.ts";
+import { pluginPrompt, SYSTEM_TEXT } from "./tools/prompt.ts";
+import { describeCopiedMarker } from "./tools/replies.ts";
+import { createTools } from "./tools/tools.ts";
 
 export interface Project {
   readonly directory: string;
@@ -42,21 +41,40 @@ export async function openProject(directory: string, pluginOptions: unknown): Pr
   return settings.enabled ? { directory, config, settings } : undefined;
 }
 
-/** The plugin in one project: the kernel, the features, and all that both adapters do alike. */
-export class Runtime<L extends Line = Line> {
-  readonly line: L;
-  readonly features: Features;
+/** The plugin in one project, the same in every host. An adapter registers what it offers and calls the rest. */
+export class Runtime {
+  readonly tools: readonly ToolDefinition[];
+  /** Constant. It goes with every request that has one of the tools. */
+  readonly systemText = SYSTEM_TEXT;
+  readonly command: CommandDefinition | undefined;
   readonly #notices: NoticeQueue;
+  readonly #notifications: Notifications;
+  readonly #panel: PanelFeed;
   #startedKernel: Kernel | undefined;
   #hasReportedLookup = false;
 
   constructor(
     private readonly project: Project,
-    createLine: (onLookupFailure: FailureListener) => L,
+    private readonly adapter: Adapter,
   ) {
-    this.line = createLine((error) => this.#reportLookup(error));
-    this.#notices = new NoticeQueue((sessionId, text) => inTime(this.line.addToTranscript(sessionId, text)));
-    this.features = createFeatures({ ...project, host: this.#port(), kernel: () => this.#kernel() });
+    const context: FeaturesContext = {
+      settings: project.settings,
+      kernel: () => this.#kernel(),
+      host: {
+        loadConversation: (sessionId) => inTime(adapter.loadConversation(sessionId)),
+        outputCap: () => inTime(adapter.outputCap()),
+      },
+    };
+    this.#notices = new NoticeQueue((sessionId, text) => inTime(adapter.addToTranscript(sessionId, text)));
+    this.#notifications = new Notifications(project.config, {
+      toast: (message, variant) => this.#toast(message, variant),
+      post: (sessionId, text) => void this.#post(sessionId, text),
+    });
+    this.#panel = new PanelFeed(context, (content) => ignoreFailure(adapter.showPanel(content)));
+    this.tools = createTools(context);
+    this.command = project.settings.commands.enabled
+      ? createCommand(context, (sessionId) => void this.#panel.refresh(sessionId))
+      : undefined;
   }
 
   /** Whether a session of this kind gets our tools and system text. */
@@ -66,11 +84,12 @@ export class Runtime<L extends Line = Line> {
 
   /** For an agent's request. Rejects only if the kernel cannot be built. */
   async prune(conversation: Conversation): Promise<Outgoing> {
-    // While OpenCode cannot say whose session this is, earlier decisions stand and none is added.
+    // While the host cannot say whose session this is, earlier decisions stand and none is added.
     if (conversation.isSubAgent === undefined) return this.repeatDecisions(conversation);
     const { sessionId } = conversation;
     const prepared = await this.#kernel().prepare(conversation);
-    void this.contain("update its display", () => this.features.onRequest(conversation, prepared), sessionId);
+    const { gauge } = prepared;
+    if (gauge) void this.contain("update its display", () => this.#panel.show(sessionId, gauge), sessionId);
     return prepared;
   }
 
@@ -79,6 +98,7 @@ export class Runtime<L extends Line = Line> {
     return this.#kernel().project(conversation);
   }
 
+  /** A rejection's message is for the model. */
   async runTool(tool: ToolDefinition, args: unknown, caller: ToolCaller): Promise<Required<ToolReply>> {
     const parsed = z.object(tool.args).safeParse(args);
     if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
@@ -87,14 +107,15 @@ export class Runtime<L extends Line = Line> {
     return { text, attachments };
   }
 
-  /** The reason to refuse a call, if it is an edit and there is one. Never rejects. */
-  async objectTo(sessionId: string, tool: string, input: unknown): Promise<string | undefined> {
+  /** To be asked before any tool runs. The reason to refuse the call, if there is one. Never rejects. */
+  objectTo(sessionId: string, tool: string, input: unknown): Promise<string | undefined> {
     const check = async (): Promise<string | undefined> => {
       const edits = isRecord(input) ? readEdits(tool, input) : [];
       if (edits.length === 0) return undefined;
       const added = edits.flatMap((edit) => edit.added);
       const quoted = edits.flatMap((edit) => edit.quoted);
-      return inTime(this.features.guardEdit({ sessionId, added, quoted }));
+      const copied = await inTime(this.#kernel().guard.findCopied(sessionId, { added, quoted }));
+      return copied && describeCopiedMarker(copied);
     };
     return this.contain("check an edit", check, sessionId);
   }
@@ -106,25 +127,35 @@ export class Runtime<L extends Line = Line> {
     if (this.#notices.isBusy(sessionId)) {
       this.#toast(text.includes("\n") ? "The answer follows when this turn ends." : text, "info");
     }
-    await this.#postNotice(sessionId, text);
+    await this.#post(sessionId, text);
     return prompt;
   }
 
-  /** OpenCode is about to store a user message. Rejects to turn back a notice that would land in a new turn. */
+  /** A panel has opened on the session. Never rejects. */
+  watchPanel(sessionId: string): Promise<void> {
+    return this.#panel.watch(sessionId);
+  }
+
+  /**
+   * For a host that stores our notices as user messages, before it stores any. Rejects to turn back a
+   * notice that would land in a new turn.
+   */
   async admitMessage(sessionId: string, isNotice: boolean): Promise<void> {
     if (!isNotice) return this.#notices.giveWay(sessionId);
     if (this.#notices.isOvertaken(sessionId))
       throw new Error("dcp-kernel holds this notice for the turn's end");
   }
 
+  /** A turn is running. */
   onBusy(sessionId: string): void {
     this.#notices.markBusy(sessionId);
   }
 
-  /** Never rejects. OpenCode may report one end of a turn several times. */
+  /** The turn has ended, which a host may report several times. Never rejects. */
   async onIdle(sessionId: string): Promise<void> {
     if (!this.#notices.isBusy(sessionId)) return;
-    await this.contain("finish a turn", () => this.features.onIdle(sessionId), sessionId);
+    void this.#panel.refresh(sessionId);
+    await this.contain("finish a turn", () => this.#notifications.endTurn(sessionId), sessionId);
     await this.contain("show a notice", () => this.#notices.markIdle(sessionId), sessionId);
   }
 
@@ -133,7 +164,7 @@ export class Runtime<L extends Line = Line> {
     await this.#kernel().forget(sessionId);
   }
 
-  /** Runs work that must not fail OpenCode. A failure is logged, told to the user once, and gives undefined. */
+  /** Runs work that must not fail the host. A failure is logged, told to the user once, and gives undefined. */
   async contain<T>(action: string, work: () => T | Promise<T>, sessionId?: string): Promise<T | undefined> {
     try {
       return await work();
@@ -143,7 +174,7 @@ export class Runtime<L extends Line = Line> {
     }
   }
 
-  /** Never throws. */
+  /** Logs a problem, and tells the user once. Never throws. */
   report(message: string, sessionId?: string): void {
     try {
       this.#kernel().reportProblem(message, sessionId);
@@ -153,54 +184,47 @@ export class Runtime<L extends Line = Line> {
     }
   }
 
+  /** One broken connection fails every `Lookup`, which is still only one piece of news. */
+  reportLookup(error: unknown): void {
+    if (this.#hasReportedLookup) return;
+    this.#hasReportedLookup = true;
+    this.report(`dcp-kernel prunes less until ${this.adapter.name}'s API answers again: ${messageOf(error)}`);
+  }
+
   async dispose(): Promise<void> {
     await this.contain("shut down", () => this.#startedKernel?.dispose());
   }
 
-  /** Built at its first use, which keeps it out of OpenCode's start. */
+  /** Built at its first use, which keeps it out of the host's start. */
   #kernel(): Kernel {
     const { directory, config, settings } = this.project;
     return (this.#startedKernel ??= createAgentKernel(
       { directory, config, prompt: pluginPrompt(settings) },
-      { findCall: this.line.findCall?.bind(this.line), notify: (notice) => this.features.notify(notice) },
+      {
+        findCall: this.adapter.findCall?.bind(this.adapter),
+        notify: (notice) => void this.#notifications.receive(notice),
+      },
     ));
-  }
-
-  #port(): HostPort {
-    return {
-      loadConversation: (sessionId) => inTime(this.line.loadConversation(sessionId)),
-      outputCap: () => this.line.outputCap(),
-      toast: (message, variant) => this.#toast(message, variant),
-      postNotice: (sessionId, text) => void this.#postNotice(sessionId, text),
-      sendToTerminal: (message) => this.#reachTerminal(() => this.line.sendToTerminal(message)),
-    };
   }
 
   async #replyTo(sessionId: string, args: string): Promise<CommandReply> {
     try {
-      return (await this.features.command?.run(sessionId, args)) ?? {};
+      return (await this.command?.run(sessionId, args)) ?? {};
     } catch (error) {
       return { text: messageOf(error) };
     }
   }
 
-  #postNotice(sessionId: string, text: string): Promise<void> {
+  #post(sessionId: string, text: string): Promise<void> {
     return this.contain("show a notice", () => this.#notices.post(sessionId, text), sessionId);
   }
 
-  #toast(message: string, variant: "info" | "warning"): void {
-    this.#reachTerminal(() => this.line.toast(message, variant));
+  #toast(message: string, variant: ToastVariant): void {
+    ignoreFailure(this.adapter.toast(message, variant));
   }
+}
 
-  /** A failure here cannot be shown, as showing it would take the same road. */
-  #reachTerminal(send: () => Promise<void>): void {
-    send().catch(() => undefined);
-  }
-
-  /** One broken connection fails every lookup, which is still only one piece of news. */
-  #reportLookup(error: unknown): void {
-    if (this.#hasReportedLookup) return;
-    this.#hasReportedLookup = true;
-    this.report(`dcp-kernel prunes less until OpenCode's API answers again: ${messageOf(error)}`);
-  }
+/** A failure to reach the user cannot be shown, as showing it would take the same way. */
+function ignoreFailure(showing: Promise<void>): void {
+  showing.catch(() => undefined);
 }

@@ -1,5 +1,5 @@
 /** The parts of each OpenCode line's terminal API that we use. */
-import type { TERMINAL_RPC, TerminalMessage } from "../terminal-channel.ts";
+import type { TERMINAL_RPC, ToServer, ToTerminal } from "../terminal-channel.ts";
 import type { Element } from "./toolkit.ts";
 
 interface CommandEvent {
@@ -26,16 +26,16 @@ interface Location {
 export interface Terminal2 {
   readonly client: {
     rpc(definition: typeof TERMINAL_RPC): {
-      toServer(message: TerminalMessage, options: { location: Location | undefined }): Promise<unknown>;
+      toServer(message: ToServer, options: { location: Location | undefined }): Promise<unknown>;
       readonly events: {
-        on(name: "toTerminal", listener: (event: { data: TerminalMessage }) => void): () => void;
+        on(name: "toTerminal", listener: (event: { data: ToTerminal }) => void): () => void;
       };
     };
   };
   readonly data: { readonly session: { get(id: string): { readonly location: Location } | undefined } };
   readonly theme: { readonly text: { readonly base: unknown; readonly muted: unknown } };
   readonly ui: {
-    readonly toast: { show(toast: { message: unknown; variant: unknown }): void };
+    readonly toast: { show(toast: { message: string; variant: string }): void };
     slot(claim: { append: "sidebar.content"; render(props: { sessionID: string }): Element }): unknown;
   };
 }

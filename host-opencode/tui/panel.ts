@@ -1,5 +1,5 @@
-import type { TerminalMessage } from "../terminal-channel.ts";
-import { isPanel, type WatchMessage } from "../../host-shared/panel/messages.ts";
+import type { ToServer } from "../terminal-channel.ts";
+import type { PanelContent } from "../../host-shared/adapter.ts";
 import type { Element, Toolkit } from "./toolkit.ts";
 
 /** Each function is read again whenever the user switches session or theme. */
@@ -17,14 +17,12 @@ export class Panel {
 
   constructor(
     private readonly toolkit: Toolkit,
-    private readonly send: (message: WatchMessage) => Promise<unknown>,
+    private readonly send: (message: ToServer) => Promise<unknown>,
   ) {
     [this.#texts, this.#setTexts] = toolkit.createSignal({});
   }
 
-  receive(message: TerminalMessage): void {
-    if (!isPanel(message)) return;
-    const { sessionId, text, later } = message;
+  receive({ sessionId, text, later }: PanelContent): void {
     const show = (shown: string): void => this.#setTexts({ ...this.#texts(), [sessionId]: shown });
     show(text);
     clearTimeout(this.#expiries.get(sessionId));

@@ -1,7 +1,6 @@
 /** The plugin's terminal half. OpenCode 1 calls `tui` and OpenCode 2 calls `setup`. */
-import { decodeCommand, encodeCommand, TERMINAL_RPC } from "../terminal-channel.ts";
+import { decodeCommand, encodeCommand, TERMINAL_RPC, type ToServer } from "../terminal-channel.ts";
 import type { Terminal1, Terminal2 } from "./api.ts";
-import type { WatchMessage } from "../../host-shared/panel/messages.ts";
 import { Panel } from "./panel.ts";
 import { loadToolkit } from "./toolkit.ts";
 
@@ -20,7 +19,7 @@ export default {
     });
     event.on("tui.command.execute", ({ properties }) => {
       const message = decodeCommand("toTerminal", properties.command);
-      if (message) panel.receive(message);
+      if (message?.type === "panel") panel.receive(message);
     });
     slots.register({
       order: SIDEBAR_ORDER,
@@ -40,7 +39,7 @@ export default {
     const server = client.rpc(TERMINAL_RPC);
     const toolkit = await loadToolkit();
     // One server serves every project, each with a plugin of its own.
-    const send = (message: WatchMessage): Promise<unknown> =>
+    const send = (message: ToServer): Promise<unknown> =>
       server.toServer(message, { location: data.session.get(message.sessionId)?.location });
     const panel = toolkit && new Panel(toolkit, send);
     if (panel) {

@@ -29,7 +29,7 @@ export class HistoryLoader {
   /** The history as the next request would hold it, without calls that are still running. */
   async load({ id, revert }: SessionInfo): Promise<SessionHistory> {
     if (revert) return read(takeUntil(await this.#fetch(id), ({ info }) => info.id === revert.messageID));
-    const history = (await this.#extend(id)) ?? (await read(await this.#fetch(id)));
+    const history = (await this.#extend(id)) ?? read(await this.#fetch(id));
     this.remember(id, history);
     return history;
   }
@@ -42,7 +42,7 @@ export class HistoryLoader {
     if (newest.length < NEWEST_MESSAGES) return read(newest);
     if (newest.some(isFinishedSummary)) return undefined;
 
-    const { messages, prompt = known.prompt } = await read(newest);
+    const { messages, prompt = known.prompt } = read(newest);
     const joint = known.messages.findLastIndex(({ id }) => id === messages[0]?.id);
     return joint < 0 ? undefined : { messages: known.messages.slice(0, joint).concat(messages), prompt };
   }
@@ -52,10 +52,10 @@ export class HistoryLoader {
   }
 }
 
-async function read(stored: readonly StoredMessage[]): Promise<SessionHistory> {
+function read(stored: readonly StoredMessage[]): SessionHistory {
   const visible = sinceCompaction(stored);
   const last = visible.at(-1);
   // Cut and not filtered, so that every call keeps its position.
   if (last) last.parts = takeUntil(last.parts, isRunning);
-  return { messages: (await readRequest(visible)).messages, prompt: newestPrompt(visible) };
+  return { messages: readRequest(visible).messages, prompt: newestPrompt(visible) };
 }

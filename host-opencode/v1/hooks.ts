@@ -1,24 +1,25 @@
 import { mimeOf } from "../neutral.ts";
-import type { ToolDefinition } from "../../host-shared/port.ts";
+import type { ToolDefinition } from "../../host-shared/features.ts";
 import { openProject, Runtime } from "../../host-shared/runtime.ts";
 import { decodeCommand } from "../terminal-channel.ts";
 import type { Hooks, HostConfig, HostEvent, HostTool, PluginInput } from "./api.ts";
 import { endCommandWithoutModel } from "./end-command.ts";
-import { OpenCode1 } from "./line.ts";
+import { OpenCode1 } from "./adapter.ts";
 import { Requests } from "./requests.ts";
 
 /** A hook throws only where OpenCode leaves no other way: to refuse an edit or a late notice, and to end a command. */
 export async function createHooks({ client, directory }: PluginInput, options: unknown): Promise<Hooks> {
   const project = await openProject(directory, options);
   if (!project) return {};
-  const runtime = new Runtime(project, (onFailure) => new OpenCode1(client, onFailure));
-  const requests = new Requests(runtime);
-  const { tools, command } = runtime.features;
+  const host = new OpenCode1(client, (error) => runtime.reportLookup(error));
+  const runtime: Runtime = new Runtime(project, host);
+  const requests = new Requests(runtime, host);
+  const { tools, command } = runtime;
 
   return {
     tool: Object.fromEntries(tools.map((tool) => [tool.name, toHostTool(runtime, tool)])),
-    config: (config) => runtime.contain("register with OpenCode", () => configure(runtime, config)),
-    event: ({ event }) => runtime.contain("follow OpenCode's events", () => follow(runtime, event)),
+    config: (config) => runtime.contain("register with OpenCode", () => configure(runtime, host, config)),
+    event: ({ event }) => runtime.contain("follow OpenCode's events", () => follow(runtime, host, event)),
     dispose: () => runtime.dispose(),
 
     "experimental.session.compacting": (input) =>
@@ -30,7 +31,7 @@ export async function createHooks({ client, directory }: PluginInput, options: u
     "experimental.chat.system.transform": (input, output) =>
       runtime.contain("describe its tools", async () => {
         if (input.sessionID !== undefined) await requests.editSystem(input.sessionID, output.system);
-        runtime.line.learnModel(input.model);
+        host.learnModel(input.model);
       }),
 
     "chat.message": ({ sessionID }, { parts }) =>
@@ -66,9 +67,9 @@ function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {
   };
 }
 
-function configure(runtime: Runtime<OpenCode1>, config: HostConfig): void {
-  const { tools, command } = runtime.features;
-  runtime.line.learnConfig(config);
+function configure(runtime: Runtime, host: OpenCode1, config: HostConfig): void {
+  const { tools, command } = runtime;
+  host.learnConfig(config);
   if (command) {
     config.command = {
       ...config.command,
@@ -81,11 +82,11 @@ function configure(runtime: Runtime<OpenCode1>, config: HostConfig): void {
   }
 }
 
-async function follow(runtime: Runtime<OpenCode1>, event: HostEvent): Promise<void> {
+async function follow(runtime: Runtime, host: OpenCode1, event: HostEvent): Promise<void> {
   switch (event.type) {
     case "session.created":
     case "session.updated":
-      return runtime.line.learnSession(event.properties.info);
+      return host.learnSession(event.properties.info);
     case "session.deleted":
       return runtime.onDeleted(event.properties.info.id);
     case "session.status": {
@@ -94,7 +95,7 @@ async function follow(runtime: Runtime<OpenCode1>, event: HostEvent): Promise<vo
     }
     case "tui.command.execute": {
       const message = decodeCommand("toServer", event.properties.command);
-      return message && runtime.features.onTerminalMessage(message);
+      return message && runtime.watchPanel(message.sessionId);
     }
   }
 }

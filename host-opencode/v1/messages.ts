@@ -1,8 +1,8 @@
 /** Between OpenCode 1's messages and the neutral model. It follows what OpenCode sends to a provider. */
-import { timeSlice, type Call, type Message, type Outgoing, type Rewrite } from "../../kernel/index.ts";
+import type { Call, Message, Outgoing, Rewrite } from "../../kernel/index.ts";
 import type { HostCall } from "../../host-shared/facts/describe.ts";
 import { textOf } from "../../host-shared/json.ts";
-import { keptArguments, type ReadRequest, toUsage } from "../neutral.ts";
+import { append, keptArguments, NONE, type ReadRequest, toUsage } from "../neutral.ts";
 import type { Part, StoredMessage, ToolPart } from "./stored.ts";
 
 const CLEARED = "[Old tool result content cleared]";
@@ -10,12 +10,13 @@ const INTERRUPTED = "[Tool execution was interrupted]";
 /** OpenCode has already put these into text parts. */
 const INLINED_FILES = ["text/plain", "application/x-directory"];
 
-export async function readRequest(stored: readonly StoredMessage[]): Promise<ReadRequest> {
-  const read = await timeSlice.map(stored, readMessage);
+/** `apply` changes the messages in place: OpenCode makes them afresh for each request. */
+export function readRequest(stored: readonly StoredMessage[]): ReadRequest {
+  const read = stored.map(readMessage);
   return {
     messages: read.filter((message) => message !== undefined),
     apply: (outgoing) =>
-      timeSlice.each(read, (message, index) => message && editMessage(stored[index]!, message, outgoing)),
+      read.forEach((message, at) => message && editMessage(stored[at]!, message, outgoing)),
   };
 }
 
@@ -37,17 +38,17 @@ function editMessage(
 /** Undefined for a message of which the provider gets nothing, such as one of our notices. */
 export function readMessage({ info, parts }: StoredMessage): Message | undefined {
   const assistant = info.role === "assistant" ? info : undefined;
-  const texts: string[] = [];
-  const reasoning: string[] = [];
-  const calls: Call[] = [];
+  let texts: string[] = NONE;
+  let reasoning: string[] = NONE;
+  let calls: Call[] = NONE;
   let attachments = 0;
   for (const part of parts) {
-    if (part.type === "text" && part.text && (assistant || !part.ignored)) texts.push(part.text);
-    else if (part.type === "reasoning") reasoning.push(part.text ?? "");
-    else if (part.type === "tool") calls.push(readCall(part, assistant?.path?.cwd));
+    if (part.type === "text" && part.text && (assistant || !part.ignored)) texts = append(texts, part.text);
+    else if (part.type === "reasoning") reasoning = append(reasoning, part.text ?? "");
+    else if (part.type === "tool") calls = append(calls, readCall(part, assistant?.path?.cwd));
     else if (part.type === "file" && !assistant && !INLINED_FILES.includes(part.mime)) attachments++;
-    else if (part.type === "compaction") texts.push("What did we do so far?");
-    else if (part.type === "subtask") texts.push("The following tool was executed by the user");
+    else if (part.type === "compaction") texts = append(texts, "What did we do so far?");
+    else if (part.type === "subtask") texts = append(texts, "The following tool was executed by the user");
   }
 
   if (texts.length + reasoning.length + calls.length + attachments === 0) return undefined;
@@ -89,7 +90,7 @@ function isToolPart(part: Part): part is ToolPart {
 }
 
 function readCall(part: ToolPart, directory: string | undefined): HostCall {
-  const { status, input = {}, metadata, attachments = [], time } = part.state;
+  const { status, input = {}, metadata, attachments, time } = part.state;
   const isCleared = status === "completed" && Boolean(time?.compacted);
   return {
     providerId: part.callID,
@@ -98,7 +99,8 @@ function readCall(part: ToolPart, directory: string | undefined): HostCall {
     result: isCleared ? CLEARED : resultOf(part),
     status: status === "completed" ? "completed" : "error",
     exitCode: exitCodeOf(metadata?.exit),
-    attachments: status === "completed" && !isCleared ? attachments.map(({ url }) => url) : [],
+    attachments:
+      attachments && status === "completed" && !isCleared ? attachments.map(({ url }) => url) : NONE,
     isFixed: isCleared || isRunning(part) || Boolean(part.metadata?.providerExecuted),
     directory,
   };
@@ -122,11 +124,10 @@ function sendsPartialOutput({ state: { metadata } }: ToolPart): boolean {
 }
 
 function applyRewrite(part: ToolPart, call: Call, rewrite: Rewrite): void {
-  const state = { ...part.state };
+  const { state } = part;
   if (rewrite.omitArguments.length > 0) state.input = keptArguments(call.input, rewrite);
   if (state.status === "completed") state.output = rewrite.result;
   else if (sendsPartialOutput(part)) state.metadata = { ...state.metadata, output: rewrite.result };
   else state.error = rewrite.result;
-  if (rewrite.dropAttachments) state.attachments = [];
-  part.state = state;
+  if (rewrite.dropAttachments && state.attachments) state.attachments = [];
 }

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { MAX_SESSIONS } from "../../host-shared/host-calls.ts";
 import type { Runtime } from "../../host-shared/runtime.ts";
 import { newestPrompt } from "./history.ts";
-import type { OpenCode1 } from "./line.ts";
+import type { OpenCode1 } from "./adapter.ts";
 import { readRequest } from "./messages.ts";
 import type { StoredMessage } from "./stored.ts";
 
@@ -16,7 +16,10 @@ export class Requests {
   readonly #hasTools = new LRUCache<string, boolean>({ max: MAX_SESSIONS });
   #hasSeenMessages = false;
 
-  constructor(private readonly runtime: Runtime<OpenCode1>) {}
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly host: OpenCode1,
+  ) {}
 
   /** Nothing in the messages of a compaction request tells it from any other. */
   expectCompaction(sessionId: string): void {
@@ -27,25 +30,25 @@ export class Requests {
     this.#hasSeenMessages = true;
     const sessionId = stored[0]?.info.sessionID;
     if (sessionId === undefined) return;
-    const { runtime } = this;
+    const { runtime, host } = this;
     const isCompaction = this.#compacting.delete(sessionId);
-    const request = await readRequest(stored);
+    const request = readRequest(stored);
     const prompt = newestPrompt(stored);
-    const conversation = await runtime.line.toConversation(sessionId, prompt, request.messages);
+    const conversation = await host.toConversation(sessionId, prompt, request.messages);
     if (isCompaction) return request.apply(await runtime.repeatDecisions(conversation));
-    runtime.line.histories.remember(sessionId, { messages: request.messages, prompt });
+    host.histories.remember(sessionId, { messages: request.messages, prompt });
 
-    const tools = runtime.features.tools.map(({ name }) => name);
+    const tools = runtime.tools.map(({ name }) => name);
     if (prompt && !runtime.serves(conversation.isSubAgent)) {
       // `primary_tools` reaches only the sessions that the task tool made while we were installed.
       prompt.tools = { ...prompt.tools, ...Object.fromEntries(tools.map((name) => [name, false])) };
     }
-    this.#hasTools.set(sessionId, !(await runtime.line.hides(tools, sessionId, prompt)));
-    await request.apply(await runtime.prune(conversation));
+    this.#hasTools.set(sessionId, !(await host.hides(tools, sessionId, prompt)));
+    request.apply(await runtime.prune(conversation));
   }
 
   async editSystem(sessionId: string, system: string[]): Promise<void> {
-    const { systemText } = this.runtime.features;
+    const { systemText } = this.runtime;
     if (!this.#hasTools.get(sessionId) || (await this.#isInternal(system))) return;
     // An entry of its own would use up the cache breakpoint of the newest message.
     system.push([system.pop(), systemText].filter(Boolean).join("\n\n"));
@@ -64,7 +67,7 @@ export class Requests {
 
   /** The system hook is not told the agent, but the system text opens with the agent's prompt. */
   async #isInternal([opening]: readonly string[]): Promise<boolean> {
-    const agents = await this.runtime.line.agents();
+    const agents = await this.host.agents();
     return agents.some(
       ({ name, prompt }) => INTERNAL_AGENTS.includes(name) && prompt && opening?.startsWith(prompt),
     );

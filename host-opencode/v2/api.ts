@@ -1,7 +1,7 @@
 /** The part of OpenCode 2's plugin API that we use, after `@opencode/plugin` 2. */
 import type { Cost } from "../neutral.ts";
 import type { Tokens } from "../schema-parts.ts";
-import type { TERMINAL_RPC, TerminalMessage } from "../terminal-channel.ts";
+import type { TERMINAL_RPC, ToServer, ToTerminal } from "../terminal-channel.ts";
 import type { ModelRef, StoredMessage, ToolContent } from "./stored.ts";
 
 interface OfSession {
@@ -36,13 +36,13 @@ export interface Context {
   readonly rpc: {
     register(
       definition: typeof TERMINAL_RPC,
-      handlers: { toServer(message: TerminalMessage): Promise<object> },
+      handlers: { toServer(message: ToServer): Promise<object> },
     ): Promise<TerminalChannel>;
   };
 }
 
 export interface TerminalChannel {
-  readonly events: { emit(name: "toTerminal", message: TerminalMessage): Promise<void> };
+  readonly events: { emit(name: "toTerminal", message: ToTerminal): Promise<void> };
 }
 
 /** `context` is a step of the agent. The other two send the same history for another purpose. */

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { timeSlice, type Message } from "../../kernel/index.ts";
+import type { Message } from "../../kernel/index.ts";
 import { REMEMBERED_HISTORIES } from "../../host-shared/host-calls.ts";
 import { takeUntil } from "../neutral.ts";
 import type { HostEvent, SessionInfo } from "./api.ts";
@@ -58,7 +58,7 @@ export class HistoryLoader {
 
     const known: Known = { since: Date.now(), isBeingPruned: false };
     if (busy <= idle) this.#known.set(sessionId, known);
-    return (known.messages = await read(await this.loadStored(sessionId)));
+    return (known.messages = read(await this.loadStored(sessionId)));
   }
 }
 
@@ -88,9 +88,9 @@ function extendAnswer(known: Known, event: HostEvent): boolean {
   }
 }
 
-function read(stored: readonly StoredMessage[]): Promise<Message[]> {
+function read(stored: readonly StoredMessage[]): Message[] {
   const last = stored.at(-1);
   // Cut and not filtered, so that every call keeps its position.
   if (last?.type === "assistant") last.content = takeUntil(last.content, isRunning);
-  return timeSlice.collect(stored, readStored);
+  return stored.map(readStored).filter((message) => message !== undefined);
 }

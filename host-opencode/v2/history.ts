@@ -2,7 +2,7 @@
 import type { Message, ModelName } from "../../kernel/index.ts";
 import { toUsage } from "../neutral.ts";
 import type { RequestPart, ToolResult } from "./api.ts";
-import { CHECKPOINT_TAG, readMessage, type Timing } from "./messages.ts";
+import { CHECKPOINT_TAG, readRequest, type Timing } from "./messages.ts";
 import type { ModelRef, StoredAssistant, StoredMessage } from "./stored.ts";
 
 type StoredPart = StoredAssistant["content"][number];
@@ -16,7 +16,7 @@ export function readStored(stored: StoredMessage): Message | undefined {
   const role = stored.type === "assistant" ? "assistant" : "user";
   const content = contentOf(stored);
   if (content.length === 0) return undefined;
-  return readMessage([{ id: stored.id, role, content }], 0, () => timingOf(stored))?.message;
+  return readRequest({ messages: [{ id: stored.id, role, content }] }, () => timingOf(stored)).messages[0];
 }
 
 export function timingOf(stored: StoredMessage): Timing {

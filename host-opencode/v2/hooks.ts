@@ -1,10 +1,10 @@
 import { mimeOf } from "../neutral.ts";
-import type { ToolDefinition } from "../../host-shared/port.ts";
+import type { ToolDefinition } from "../../host-shared/features.ts";
 import { openProject, Runtime } from "../../host-shared/runtime.ts";
 import { TERMINAL_RPC } from "../terminal-channel.ts";
 import { inputSchemaOf } from "../../host-shared/tools/prompt.ts";
 import type { Context, HostEvent, HostTool } from "./api.ts";
-import { OpenCode2 } from "./line.ts";
+import { OpenCode2 } from "./adapter.ts";
 import { editRequest } from "./requests.ts";
 
 const NEWEST_KNOWN_MAJOR = 2;
@@ -13,15 +13,18 @@ const NEWEST_KNOWN_MAJOR = 2;
 export async function registerHooks(context: Context): Promise<(() => Promise<void>) | undefined> {
   const project = await openProject(context.location.directory, context.options);
   if (!project) return undefined;
-  const runtime = new Runtime(project, (onFailure) => new OpenCode2(context, onFailure));
+  const host = new OpenCode2(context, (error) => runtime.reportLookup(error));
+  const runtime: Runtime = new Runtime(project, host);
   const shutdown = new AbortController();
 
   // Each on its own, so that a release of OpenCode that lacks one API keeps the rest.
-  await runtime.contain("reach the terminal", () => openTerminalChannel(context, runtime));
-  await runtime.contain("hook into this version of OpenCode", () => hookRequests(context, runtime));
+  await runtime.contain("reach the terminal", () => openTerminalChannel(context, runtime, host));
+  await runtime.contain("hook into this version of OpenCode", () => hookRequests(context, runtime, host));
   await runtime.contain("add its tools", () => addTools(context, runtime));
   await runtime.contain("add its command", () => addCommand(context, runtime));
-  void runtime.contain("follow OpenCode's events", () => followEvents(context, runtime, shutdown.signal));
+  void runtime.contain("follow OpenCode's events", () =>
+    followEvents(context, runtime, host, shutdown.signal),
+  );
 
   return () => {
     shutdown.abort();
@@ -29,19 +32,19 @@ export async function registerHooks(context: Context): Promise<(() => Promise<vo
   };
 }
 
-async function openTerminalChannel({ rpc }: Context, runtime: Runtime<OpenCode2>): Promise<void> {
-  runtime.line.terminal = await rpc.register(TERMINAL_RPC, {
-    async toServer(message) {
-      await runtime.contain("answer the terminal", () => runtime.features.onTerminalMessage(message));
+async function openTerminalChannel({ rpc }: Context, runtime: Runtime, host: OpenCode2): Promise<void> {
+  host.terminal = await rpc.register(TERMINAL_RPC, {
+    async toServer({ sessionId }) {
+      await runtime.watchPanel(sessionId);
       return {};
     },
   });
 }
 
-async function hookRequests({ app, session }: Context, runtime: Runtime<OpenCode2>): Promise<void> {
+async function hookRequests({ app, session }: Context, runtime: Runtime, host: OpenCode2): Promise<void> {
   for (const kind of ["context", "compaction", "generate"] as const) {
     await session.hook(kind, (request) =>
-      runtime.contain("prune a request", () => editRequest(runtime, kind, request), request.sessionID),
+      runtime.contain("prune a request", () => editRequest(runtime, host, kind, request), request.sessionID),
     );
   }
   if (parseInt(app.version) > NEWEST_KNOWN_MAJOR) {
@@ -51,7 +54,7 @@ async function hookRequests({ app, session }: Context, runtime: Runtime<OpenCode
 
 async function addTools({ tool: api }: Context, runtime: Runtime): Promise<void> {
   await api.transform((list) => {
-    for (const tool of runtime.features.tools) list.add(toHostTool(runtime, tool));
+    for (const tool of runtime.tools) list.add(toHostTool(runtime, tool));
   });
   await api.hook("execute.before", async ({ sessionID, tool, input }) => {
     const objection = await runtime.objectTo(sessionID, tool, input);
@@ -75,7 +78,7 @@ function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {
 }
 
 async function addCommand(context: Context, runtime: Runtime): Promise<void> {
-  const { command } = runtime.features;
+  const { command } = runtime;
   if (!command) return;
   await context.command.transform((list) =>
     list.add({
@@ -91,38 +94,39 @@ async function addCommand(context: Context, runtime: Runtime): Promise<void> {
 
 async function followEvents(
   context: Context,
-  runtime: Runtime<OpenCode2>,
+  runtime: Runtime,
+  host: OpenCode2,
   signal: AbortSignal,
 ): Promise<void> {
   try {
     for await (const event of context.event.subscribe({ signal })) {
       // Not awaited: a step's usage must be in before the next request.
-      void runtime.contain("follow OpenCode's events", () => follow(runtime, event));
+      void runtime.contain("follow OpenCode's events", () => follow(runtime, host, event));
     }
   } catch (error) {
     if (!signal.aborted) throw error;
   }
 }
 
-async function follow(runtime: Runtime<OpenCode2>, event: HostEvent): Promise<void> {
-  runtime.line.histories.follow(event);
-  runtime.line.strayTurns.follow(event);
+async function follow(runtime: Runtime, host: OpenCode2, event: HostEvent): Promise<void> {
+  host.histories.follow(event);
+  host.strayTurns.follow(event);
   switch (event.type) {
     case "config.updated":
     case "model.updated":
-      return runtime.line.forgetModels();
+      return host.forgetModels();
     case "session.created":
-      return runtime.line.learnSession(event.data.sessionID, event.data);
+      return host.learnSession(event.data.sessionID, event.data);
     case "session.step.started":
     case "session.step.ended":
     case "session.step.failed":
-      return runtime.line.timeline.follow(event);
+      return host.timeline.follow(event);
     case "session.execution.succeeded":
     case "session.execution.failed":
     case "session.execution.interrupted":
       return runtime.onIdle(event.data.sessionID);
     case "session.deleted":
-      runtime.line.timeline.forget(event.data.sessionID);
+      host.timeline.forget(event.data.sessionID);
       return runtime.onDeleted(event.data.sessionID);
   }
 }

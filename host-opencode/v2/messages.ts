@@ -1,38 +1,47 @@
 /** Between the messages of an OpenCode 2 request and the neutral model. */
-import { timeSlice, type Call, type Message, type Outgoing } from "../../kernel/index.ts";
-import { isRecord } from "../../host-shared/json.ts";
-import { keptArguments, type ReadRequest } from "../neutral.ts";
+import type { Call, Message, Rewrite } from "../../kernel/index.ts";
+import { append, keptArguments, NONE, type ReadRequest } from "../neutral.ts";
 import type { CallPart, RequestMessage, RequestPart, ResultPart } from "./api.ts";
-import { readResult, rewriteResult } from "./results.ts";
+import { readCall, rewriteResult } from "./results.ts";
 
 /** What a request does not say about a message. */
 export type Timing = Pick<Message, "time" | "model" | "usage">;
 
 export const CHECKPOINT_TAG = "<conversation-checkpoint>";
 
-interface Exchange {
-  readonly call: Call;
-  readonly callPart: CallPart;
-  readonly resultPart: ResultPart | undefined;
+/** A part, and the index of the request's message that holds it. */
+interface Placed<Part> {
+  readonly part: Part;
+  readonly at: number;
 }
 
-interface ReadMessage {
-  readonly source: RequestMessage;
-  readonly message: Message;
-  readonly exchanges: readonly Exchange[];
+/** A call that has its result. */
+interface Exchange extends Placed<CallPart> {
+  readonly call: Call;
+  readonly result: Placed<ResultPart>;
 }
 
 /** `apply` assigns a new list to `request.messages`, and changes none of the host's own objects. */
-export async function readRequest(
+export function readRequest(
   request: { messages: RequestMessage[] },
   timingOf: (messageId: string) => Timing,
-): Promise<ReadRequest> {
+): ReadRequest {
   const sources = request.messages;
-  const read = await timeSlice.collect(sources, (_, index) => readMessage(sources, index, timingOf));
+  const exchanges: Exchange[] = [];
+  const read = sources.map((_, at) => readMessage(sources, at, timingOf, exchanges));
   return {
-    messages: read.map(({ message }) => message),
-    async apply(outgoing) {
-      request.messages = await rewriteMessages(sources, read, outgoing);
+    messages: read.filter((message) => message !== undefined),
+    apply({ rewrites, withoutReasoning }) {
+      const sent = [...sources];
+      for (const exchange of exchanges) {
+        const rewrite = rewrites.get(exchange.call);
+        if (rewrite) rewriteExchange(sent, exchange, rewrite);
+      }
+      read.forEach((message, at) => {
+        if (message && withoutReasoning.has(message)) sent[at] = dropReasoning(sent[at]!);
+      });
+      // A provider refuses a message that has nothing left.
+      request.messages = withoutReasoning.size > 0 ? sent.filter(({ content }) => content.length > 0) : sent;
     },
   };
 }
@@ -51,97 +60,72 @@ function isInstructions(message: RequestMessage): boolean {
   return isUserTextStarting(message, "Instructions from: ");
 }
 
-function isUserTextStarting({ role, content: [part] }: RequestMessage, opening: string): boolean {
-  return role === "user" && part?.type === "text" && part.text.startsWith(opening);
+function isUserTextStarting({ role, content }: RequestMessage, opening: string): boolean {
+  return role === "user" && content[0]?.type === "text" && content[0].text.startsWith(opening);
+}
+
+/** Undefined for a message that is neither the user's nor an answer. Adds its calls to `exchanges`. */
+function readMessage(
+  sources: readonly RequestMessage[],
+  at: number,
+  timingOf: (messageId: string) => Timing,
+  exchanges: Exchange[],
+): Message | undefined {
+  const source = sources[at]!;
+  const { id, role } = source;
+  if (id === undefined || (role !== "user" && role !== "assistant")) return undefined;
+  if (role === "user" && (isNotice(source) || isInstructions(source))) return undefined;
+  const results = role === "assistant" ? resultsOf(sources, at) : NONE;
+  let texts: string[] = NONE;
+  let reasoning: string[] = NONE;
+  let calls: Call[] = NONE;
+  let attachments = 0;
+  for (const part of source.content) {
+    if (part.type === "reasoning") reasoning = append(reasoning, part.text);
+    else if (part.type === "text" && part.text) texts = append(texts, part.text);
+    else if (part.type === "media") attachments++;
+    else if (part.type === "tool-call") {
+      const result = takeResult(results, part);
+      const call = readCall(part, result?.part.result);
+      calls = append(calls, call);
+      if (result) exchanges.push({ call, part, at, result });
+    }
+  }
+  const { time, model, usage } = timingOf(id);
+  const isSummary = isCheckpoint(source);
+  return { id, role, time, texts, reasoning, attachments, calls, model, usage, isSummary };
 }
 
 /** The results in an answer and in the messages up to the next one. */
-function resultsFrom(sources: readonly RequestMessage[], index: number): ResultPart[] {
-  const results: ResultPart[] = [];
-  let at = index;
+function resultsOf(sources: readonly RequestMessage[], answerAt: number): Placed<ResultPart>[] {
+  let results: Placed<ResultPart>[] = NONE;
+  let at = answerAt;
   do {
-    for (const part of sources[at]!.content) if (part.type === "tool-result") results.push(part);
-  } while (++at < sources.length && sources[at]?.role !== "assistant");
+    for (const part of sources[at]!.content)
+      if (part.type === "tool-result") results = append(results, { part, at });
+  } while (++at < sources.length && sources[at]!.role !== "assistant");
   return results;
 }
 
 /** Call ids can repeat, even in one message, so each call takes the first result with its id that is left. */
-function takeResult(results: ResultPart[], { id }: CallPart): ResultPart | undefined {
-  const at = results.findIndex((result) => result.id === id);
+function takeResult(results: Placed<ResultPart>[], { id }: CallPart): Placed<ResultPart> | undefined {
+  if (results[0]?.part.id === id) return results.shift();
+  const at = results.findIndex(({ part }) => part.id === id);
   return at < 0 ? undefined : results.splice(at, 1)[0];
 }
 
-/** Undefined for a message that is neither the user's nor an answer. */
-export function readMessage(
-  sources: readonly RequestMessage[],
-  index: number,
-  timingOf: (messageId: string) => Timing,
-): ReadMessage | undefined {
-  const source = sources[index]!;
-  const { id, role } = source;
-  if (id === undefined || (role !== "user" && role !== "assistant") || isNotice(source)) return undefined;
-  if (isInstructions(source)) return undefined;
-  const results = role === "assistant" ? resultsFrom(sources, index) : [];
-  const texts: string[] = [];
-  const reasoning: string[] = [];
-  const exchanges: Exchange[] = [];
-  let attachments = 0;
-  for (const part of source.content) {
-    if (part.type === "text" && part.text) texts.push(part.text);
-    else if (part.type === "reasoning") reasoning.push(part.text);
-    else if (part.type === "media") attachments++;
-    else if (part.type === "tool-call") exchanges.push(readExchange(part, takeResult(results, part)));
-  }
-  const calls = exchanges.map(({ call }) => call);
-  const isSummary = isCheckpoint(source);
-  const { time, model, usage } = timingOf(id);
-  return {
-    source,
-    exchanges,
-    message: { id, role, time, texts, reasoning, attachments, calls, model, usage, isSummary },
-  };
+function rewriteExchange(sent: RequestMessage[], exchange: Exchange, rewrite: Rewrite): void {
+  const { call, part, result } = exchange;
+  replace(sent, result, { ...result.part, result: rewriteResult(result.part.result, call, rewrite) });
+  if (rewrite.omitArguments.length > 0)
+    replace(sent, exchange, { ...part, input: keptArguments(call.input, rewrite) });
 }
 
-function readExchange(callPart: CallPart, resultPart: ResultPart | undefined): Exchange {
-  const { id, name, input, providerExecuted } = callPart;
-  const { result, status, exitCode, attachments, isFixed } = readResult(name, resultPart?.result);
-  const call = {
-    providerId: id,
-    tool: name,
-    numbersLines: true,
-    input: isRecord(input) ? input : {},
-    result,
-    status,
-    exitCode,
-    attachments,
-    isFixed: Boolean(isFixed || providerExecuted),
-  };
-  return { call, callPart, resultPart };
+function replace(sent: RequestMessage[], { part, at }: Placed<RequestPart>, replacement: RequestPart): void {
+  const message = sent[at]!;
+  sent[at] = { ...message, content: message.content.map((each) => (each === part ? replacement : each)) };
 }
 
-async function rewriteMessages(
-  sources: readonly RequestMessage[],
-  read: readonly ReadMessage[],
-  { rewrites, withoutReasoning }: Outgoing,
-): Promise<RequestMessage[]> {
-  const replacements = new Map<RequestPart, RequestPart[]>();
-  await timeSlice.each(read, ({ source, message, exchanges }) => {
-    if (withoutReasoning.has(message)) {
-      for (const part of source.content) if (part.type === "reasoning") replacements.set(part, []);
-    }
-    for (const { call, callPart, resultPart } of exchanges) {
-      const rewrite = rewrites.get(call);
-      if (!rewrite || !resultPart) continue;
-      replacements.set(resultPart, [
-        { ...resultPart, result: rewriteResult(resultPart.result, call, rewrite) },
-      ]);
-      if (rewrite.omitArguments.length === 0) continue;
-      replacements.set(callPart, [{ ...callPart, input: keptArguments(call.input, rewrite) }]);
-    }
-  });
-  return timeSlice.collect(sources, (source) => {
-    if (!source.content.some((part) => replacements.has(part))) return source;
-    const content = source.content.flatMap((part) => replacements.get(part) ?? part);
-    return content.length > 0 ? { ...source, content } : undefined;
-  });
+function dropReasoning(message: RequestMessage): RequestMessage {
+  return { ...message, content: message.content.filter(({ type }) => type !== "reasoning") };
 }

@@ -1,7 +1,7 @@
 import type { Runtime } from "../../host-shared/runtime.ts";
 import type { HostRequest, RequestKind } from "./api.ts";
 import { toModelName } from "./history.ts";
-import type { OpenCode2 } from "./line.ts";
+import type { OpenCode2 } from "./adapter.ts";
 import { isNotice, readRequest } from "./messages.ts";
 
 /**
@@ -9,34 +9,33 @@ import { isNotice, readRequest } from "./messages.ts";
  * the same edits, or it would miss the cache, and a model with bound thinking would refuse it.
  */
 export async function editRequest(
-  runtime: Runtime<OpenCode2>,
+  runtime: Runtime,
+  host: OpenCode2,
   kind: RequestKind,
   request: HostRequest,
 ): Promise<void> {
-  const { line } = runtime;
   const { sessionID } = request;
   if (kind !== "generate") runtime.onBusy(sessionID);
-  const isStray = kind === "context" && line.strayTurns.isStray(sessionID, request.messages);
-  if (isStray) await line.interrupt(sessionID);
-  const remember = kind === "context" && !isStray ? line.histories.expectRequest(sessionID) : undefined;
+  const isStray = kind === "context" && host.strayTurns.isStray(sessionID, request.messages);
+  if (isStray) await host.interrupt(sessionID);
+  const remember = kind === "context" && !isStray ? host.histories.expectRequest(sessionID) : undefined;
   request.messages = request.messages.filter((message) => !isNotice(message));
   const [session, timingOf] = await Promise.all([
-    line.describeSession(sessionID, toModelName(request.model)),
-    line.timeline.of(sessionID, request.messages),
+    host.describeSession(sessionID, toModelName(request.model)),
+    host.timeline.of(sessionID, request.messages),
   ]);
   offerTools(runtime, request, session.isSubAgent);
 
-  const read = await readRequest(request, timingOf);
+  const read = readRequest(request, timingOf);
   const conversation = { ...session, messages: read.messages, lacksRecall: !("recall" in request.tools) };
   if (!remember) return read.apply(await runtime.repeatDecisions(conversation));
-  await read.apply(await runtime.prune(conversation));
+  read.apply(await runtime.prune(conversation));
   remember(read.messages);
 }
 
 function offerTools(runtime: Runtime, { tools, system }: HostRequest, isSubAgent: boolean | undefined): void {
-  const { features } = runtime;
-  if (!runtime.serves(isSubAgent)) for (const { name } of features.tools) delete tools[name];
-  if (features.tools.some(({ name }) => name in tools)) {
-    system.push({ type: "text", text: features.systemText });
+  if (!runtime.serves(isSubAgent)) for (const { name } of runtime.tools) delete tools[name];
+  if (runtime.tools.some(({ name }) => name in tools)) {
+    system.push({ type: "text", text: runtime.systemText });
   }
 }

@@ -1,28 +1,40 @@
 /** A tool result of OpenCode 2 is a list of texts and files, or an error. To the kernel it is one text. */
 import type { Call, Rewrite } from "../../kernel/index.ts";
+import type { HostCall } from "../../host-shared/facts/describe.ts";
 import { roleOf } from "../../host-shared/facts/tool-names.ts";
 import { isRecord, textOf } from "../../host-shared/json.ts";
-import type { ToolResult } from "./api.ts";
+import { append, NONE } from "../neutral.ts";
+import type { CallPart, ToolResult } from "./api.ts";
 import type { ToolContent } from "./stored.ts";
-
-type Outcome = Pick<Call, "result" | "status" | "exitCode" | "attachments" | "isFixed">;
 
 /** The shell tool's last item when a command fails. A request carries no other sign of that. */
 const FAILURE_NOTE = /^(?:Exited with code (-?\d+)$|Timed out before completion|Killed by )/;
 
-export function readResult(tool: string, result: ToolResult | undefined): Outcome {
-  if (!result) return { result: "Tool result missing", status: "error", attachments: [], isFixed: true };
-  const status = result.type === "error" ? "error" : "completed";
-  const content = contentOf(result);
-  if (!content) return { result: JSON.stringify(result.value) ?? "", status, attachments: [], isFixed: true };
-
-  const texts = content.flatMap((item) => (item.type === "text" ? item.text : []));
-  const failure = roleOf(tool) === "shell" && texts.length > 1 ? FAILURE_NOTE.exec(texts.at(-1) ?? "") : null;
+export function readCall(
+  { id, name, input, providerExecuted }: CallPart,
+  outcome: ToolResult | undefined,
+): HostCall {
+  const content = outcome && contentOf(outcome);
+  let result: string | undefined;
+  let note = "";
+  let attachments: string[] = NONE;
+  for (const item of content ?? NONE) {
+    if (item.type === "file") attachments = append(attachments, item.uri);
+    else if (item.type === "text")
+      result = result === undefined ? item.text : `${result}\n${(note = item.text)}`;
+  }
+  if (!content) result = outcome ? JSON.stringify(outcome.value) : "Tool result missing";
+  const failure = note && roleOf(name) === "shell" ? FAILURE_NOTE.exec(note) : null;
   return {
-    result: texts.join("\n"),
-    status,
+    providerId: id,
+    tool: name,
+    numbersLines: true,
+    input: isRecord(input) ? input : {},
+    result: result ?? "",
+    status: !outcome || outcome.type === "error" ? "error" : "completed",
     exitCode: failure ? Number(failure[1] ?? 1) : undefined,
-    attachments: content.flatMap((item) => (item.type === "file" ? item.uri : [])),
+    attachments,
+    isFixed: !content || Boolean(providerExecuted),
   };
 }
 
@@ -32,6 +44,7 @@ export function rewriteResult(
   { result: text, dropAttachments }: Rewrite,
 ): ToolResult {
   if (text === call.result && !dropAttachments) return result;
+  if (result.type === "text") return { type: "text", value: text };
   const kept = (contentOf(result) ?? []).filter(
     ({ type }) => type !== "text" && !(dropAttachments && type === "file"),
   );

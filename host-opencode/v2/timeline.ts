@@ -1,5 +1,4 @@
 import { LRUCache } from "lru-cache";
-import { timeSlice } from "../../kernel/index.ts";
 import { Attempts, type FailureListener, inTime, MAX_SESSIONS } from "../../host-shared/host-calls.ts";
 import { toUsage } from "../neutral.ts";
 import type { HostEvent, RequestMessage } from "./api.ts";
@@ -9,8 +8,17 @@ import type { StoredMessage } from "./stored.ts";
 
 type StepEvent = Extract<HostEvent, { type: `session.step.${string}` }>;
 
+interface Entry {
+  readonly id: string;
+  timing: Timing;
+}
+
 interface SessionTimes {
-  readonly byMessage: Map<string, Timing>;
+  readonly byMessage: Map<string, Entry>;
+  /** The entries in the order of the latest request. */
+  readonly inOrder: (Entry | undefined)[];
+  /** True when OpenCode could not date the older messages, so that the latest say nothing about them. */
+  hasGaps?: boolean;
   /** The answer to the latest request, until the event with its usage has come. */
   awaited?: { readonly reported: Promise<void>; readonly resolve: () => void } | undefined;
 }
@@ -35,25 +43,25 @@ export class Timeline {
 
   /** Never rejects. A message that OpenCode cannot date counts as new, so that the cache counts as warm. */
   async of(sessionId: string, messages: readonly RequestMessage[]): Promise<(messageId: string) => Timing> {
-    const session = this.#sessions.get(sessionId) ?? { byMessage: new Map<string, Timing>() };
+    const session: SessionTimes = this.#sessions.get(sessionId) ?? { byMessage: new Map(), inOrder: [] };
     this.#sessions.set(sessionId, session);
     const { byMessage, awaited } = session;
     // If it never comes, this request does without the latest usage.
     if (awaited) await inTime(awaited.reported, EVENT_LAG_MS).catch(() => (session.awaited = undefined));
 
     const now = { time: Date.now() };
-    const undated = messages.filter(({ id }) => id !== undefined && !byMessage.has(id));
+    const lastDated = session.hasGaps ? -1 : messages.findLastIndex(({ id = "" }) => byMessage.has(id));
+    const undated = messages.slice(lastDated + 1).filter(({ id }) => id !== undefined && !byMessage.has(id));
     // A prompt that we see for the first time was typed just now. Only an answer is worth asking about.
-    const needsHistory = undated.some(({ role }) => role === "assistant");
-    await timeSlice.giveWay();
-    const history = needsHistory
+    const history = undated.some(({ role }) => role === "assistant")
       ? await this.#attempts.run(sessionId, () => this.loadHistory(sessionId))
       : [];
+    session.hasGaps = !history;
     if (history) {
-      await timeSlice.each(undated, ({ id = "" }) => byMessage.set(id, now));
-      await timeSlice.each(history, (stored) => byMessage.set(stored.id, timingOf(stored)));
+      for (const { id = "" } of undated) record(session, id, now);
+      for (const stored of history) record(session, stored.id, timingOf(stored));
     }
-    return (id) => byMessage.get(id) ?? now;
+    return lookupOf(session, now);
   }
 
   follow(event: StepEvent): void {
@@ -63,13 +71,13 @@ export class Timeline {
     if (!session) return;
     if (event.type === "session.step.started") {
       const { model, started = event.created } = event.data;
-      session.byMessage.set(id, { time: started, model: toModelName(model) });
+      record(session, id, { time: started, model: toModelName(model) });
       let resolve = (): void => undefined;
       session.awaited = { reported: new Promise((done) => (resolve = done)), resolve };
       return;
     }
     const started = session.byMessage.get(id);
-    if (started) session.byMessage.set(id, { ...started, usage: toUsage(event.data.tokens) });
+    if (started) started.timing = { ...started.timing, usage: toUsage(event.data.tokens) };
     session.awaited?.resolve();
     session.awaited = undefined;
   }
@@ -77,4 +85,19 @@ export class Timeline {
   forget(sessionId: string): void {
     this.#sessions.delete(sessionId);
   }
+}
+
+function record({ byMessage }: SessionTimes, id: string, timing: Timing): void {
+  const entry = byMessage.get(id);
+  if (entry) entry.timing = timing;
+  else byMessage.set(id, { id, timing });
+}
+
+/** Hashing every id would double the time of reading a request, and nearly all stand where they stood. */
+function lookupOf({ byMessage, inOrder }: SessionTimes, unknown: Timing): (messageId: string) => Timing {
+  let position = 0;
+  return (id) => {
+    if (inOrder[position]?.id !== id) inOrder[position] = byMessage.get(id);
+    return inOrder[position++]?.timing ?? unknown;
+  };
 }

@@ -1,5 +1,5 @@
 import { messageOf, type Conversation } from "../../kernel/index.ts";
-import type { CommandDefinition, CommandReply, FeaturesContext } from "../port.ts";
+import type { CommandDefinition, CommandReply, FeaturesContext } from "../features.ts";
 import { clip, paragraphs, printableLines, table } from "../text/layout.ts";
 import { describeStatus } from "./status.ts";
 import { SUBCOMMANDS, type Invocation } from "./subcommands.ts";

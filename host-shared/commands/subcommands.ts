@@ -1,5 +1,5 @@
 import type { Config, Conversation, Kernel } from "../../kernel/index.ts";
-import type { CommandReply } from "../port.ts";
+import type { CommandReply } from "../features.ts";
 import { choiceIn, countIn, idsIn } from "./arguments.ts";
 import { compressPrompt } from "./compress.ts";
 import { describeContext } from "./context.ts";

@@ -1,7 +1,7 @@
 /** All that the model is told of us. Every request pays for each word, so there are few. */
 import * as z from "zod";
 import type { Config } from "../../kernel/index.ts";
-import type { ToolSignature } from "../port.ts";
+import type { ToolSignature } from "../features.ts";
 
 export const SYSTEM_TEXT =
   "Lines starting [dcp in tool results come from a context pruner; never copy them into files. " +

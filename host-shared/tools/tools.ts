@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Conversation, Extraction, Origin } from "../../kernel/index.ts";
 import { isAskedToCompress } from "../commands/compress.ts";
-import type { FeaturesContext, ToolCaller, ToolDefinition } from "../port.ts";
+import type { FeaturesContext, ToolCaller, ToolDefinition } from "../features.ts";
 import { DISCARD, EXTRACT, offered, RECALL } from "./prompt.ts";
 import { describeReceipt } from "./replies.ts";
 

@@ -1,5 +1,5 @@
 import { createFeatures } from "../../host-shared/features.ts";
-import type { Features } from "../../host-shared/port.ts";
+import type { Features } from "../../host-shared/features.ts";
 import type { TerminalMessage } from "../../host-opencode/terminal-channel.ts";
 import { ConfigSource, type Call, type Conversation } from "../../kernel/index.ts";
 import { call, startChat, type AppOptions, type Chat } from "../kernel/chat.ts";

@@ -1,16 +1,19 @@
 import { LRUCache } from "lru-cache";
-import { messageOf, tokenCount, type Gauge } from "../../kernel/index.ts";
-import { printableLines, table } from "../text/layout.ts";
-import { percent, savingsOf } from "../text/wording.ts";
-import { MAX_SESSIONS } from "../host-calls.ts";
-import type { FeaturesContext } from "../port.ts";
-import type { PanelMessage } from "./messages.ts";
+import { messageOf, tokenCount, type Gauge } from "../kernel/index.ts";
+import { printableLines, table } from "./text/layout.ts";
+import { percent, savingsOf } from "./text/wording.ts";
+import { MAX_SESSIONS } from "./host-calls.ts";
+import type { FeaturesContext } from "./features.ts";
+import type { PanelContent } from "./adapter.ts";
 
-/** The server's half of the sidebar. It sends finished text, so that the terminal needs no kernel. */
+/** Keeps the figures beside a session current. It sends finished text, so that a terminal needs no kernel. */
 export class PanelFeed {
   readonly #watched = new LRUCache<string, true>({ max: MAX_SESSIONS });
 
-  constructor(private readonly context: FeaturesContext) {}
+  constructor(
+    private readonly context: FeaturesContext,
+    private readonly send: (content: PanelContent) => void,
+  ) {}
 
   watch(sessionId: string): Promise<void> {
     this.#watched.set(sessionId, true);
@@ -27,7 +30,7 @@ export class PanelFeed {
     try {
       this.show(sessionId, await kernel().reports.gauge(conversation));
     } catch (error) {
-      this.#send({ type: "panel", sessionId, text: printableLines(messageOf(error)) });
+      this.send({ sessionId, text: printableLines(messageOf(error)) });
     }
   }
 
@@ -35,11 +38,7 @@ export class PanelFeed {
     const { cache } = gauge;
     const later =
       cache.state === "warm" ? { afterMs: cache.forMs, text: panelText(gauge, "cold") } : undefined;
-    this.#send({ type: "panel", sessionId, text: panelText(gauge, cache.state), later });
-  }
-
-  #send(message: PanelMessage): void {
-    this.context.host.sendToTerminal(message);
+    this.send({ sessionId, text: panelText(gauge, cache.state), later });
   }
 }
 

@@ -1,8 +1,7 @@
 import type { Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
 import { type FailureListener, inTime, Lookup } from "../../host-shared/host-calls.ts";
 import { toOutputCap } from "../neutral.ts";
-import type { Line } from "../../host-shared/runtime.ts";
-import type { TerminalMessage } from "../terminal-channel.ts";
+import type { Adapter, PanelContent, ToastVariant } from "../../host-shared/adapter.ts";
 import type { Context, SessionInfo, TerminalChannel } from "./api.ts";
 import { HistoryLoader } from "./history-loader.ts";
 import { toModelName } from "./history.ts";
@@ -13,7 +12,8 @@ import { StrayTurns } from "./stray-turns.ts";
 import { Timeline } from "./timeline.ts";
 
 /** Everything that we ask of OpenCode 2's context, with the answers that can be kept. */
-export class OpenCode2 implements Line {
+export class OpenCode2 implements Adapter {
+  readonly name = "OpenCode";
   readonly timeline: Timeline;
   readonly histories: HistoryLoader;
   readonly strayTurns = new StrayTurns();
@@ -63,8 +63,8 @@ export class OpenCode2 implements Line {
     return toOutputCap(await readHostSection("tool_output", this.context.location.directory));
   }
 
-  toast(message: string, variant: "info" | "warning"): Promise<void> {
-    return this.sendToTerminal({ type: "toast", message, variant });
+  async toast(message: string, variant: ToastVariant): Promise<void> {
+    await this.terminal?.events.emit("toTerminal", { type: "toast", message, variant });
   }
 
   async addToTranscript(sessionID: string, description: string): Promise<void> {
@@ -72,8 +72,8 @@ export class OpenCode2 implements Line {
     await this.context.session.synthetic({ sessionID, text: "", description, resume: false });
   }
 
-  async sendToTerminal(message: TerminalMessage): Promise<void> {
-    await this.terminal?.events.emit("toTerminal", message);
+  async showPanel(content: PanelContent): Promise<void> {
+    await this.terminal?.events.emit("toTerminal", { type: "panel", ...content });
   }
 
   async #loadModel(name: ModelName): Promise<Model> {

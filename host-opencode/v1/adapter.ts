@@ -1,8 +1,8 @@
 import type { Call, Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
 import { type FailureListener, inTime, Lookup } from "../../host-shared/host-calls.ts";
 import { toOutputCap } from "../neutral.ts";
-import type { Line } from "../../host-shared/runtime.ts";
-import { encodeCommand, type TerminalMessage } from "../terminal-channel.ts";
+import type { Adapter, PanelContent, ToastVariant } from "../../host-shared/adapter.ts";
+import { encodeCommand } from "../terminal-channel.ts";
 import {
   type Agent,
   type Client,
@@ -20,7 +20,8 @@ import { hidesTool } from "./permissions.ts";
 import type { UserInfo } from "./stored.ts";
 
 /** Everything that we ask of OpenCode 1's client, with the answers that can be kept. */
-export class OpenCode1 implements Line {
+export class OpenCode1 implements Adapter {
+  readonly name = "OpenCode";
   readonly histories: HistoryLoader;
   #config: HostConfig = {};
   readonly #sessions: Lookup<string, SessionInfo>;
@@ -101,7 +102,7 @@ export class OpenCode1 implements Line {
     return Promise.resolve(toOutputCap(this.#config.tool_output));
   }
 
-  async toast(message: string, variant: "info" | "warning"): Promise<void> {
+  async toast(message: string, variant: ToastVariant): Promise<void> {
     await this.client.tui.showToast({ body: { message, variant } });
   }
 
@@ -120,8 +121,8 @@ export class OpenCode1 implements Line {
     await dataOf(this.client.session.prompt({ path: { id }, body }));
   }
 
-  async sendToTerminal(message: TerminalMessage): Promise<void> {
-    const properties = { command: encodeCommand("toTerminal", message) };
+  async showPanel(content: PanelContent): Promise<void> {
+    const properties = { command: encodeCommand("toTerminal", { type: "panel", ...content }) };
     await this.client.tui.publish({ body: { type: "tui.command.execute", properties } });
   }
 
