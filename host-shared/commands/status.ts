@@ -1,4 +1,5 @@
 import type { StatusReport } from "../../kernel/index.ts";
+import { WIDTH } from "../text/layout.ts";
 import { manualTerms, minutes } from "../text/wording.ts";
 
 const STRATEGY_STATES = { on: "Strategies", off: "Switched off", failed: "Stopped after failures" };
@@ -6,7 +7,7 @@ const STRATEGY_STATES = { on: "Strategies", off: "Switched off", failed: "Stoppe
 export function describeStatus({ mode, modelId, rules, strategies, problems }: StatusReport): string[] {
   const strategyLines = Object.entries(STRATEGY_STATES).flatMap(([state, title]) => {
     const names = strategies.filter((each) => each.state === state).map(({ name }) => name);
-    return names.length > 0 ? `${title}: ${names.join(", ")}` : [];
+    return names.length > 0 ? listLines(title, names) : [];
   });
   const modes = {
     automatic: "Pruning is active.",
@@ -14,6 +15,16 @@ export function describeStatus({ mode, modelId, rules, strategies, problems }: S
     broken: "Pruning is paused until the config is mended.",
   };
   return [modes[mode], ...problems, ...(modelId ? describeRules(rules) : []), ...strategyLines];
+}
+
+function listLines(title: string, names: readonly string[]): string[] {
+  const lines = [`${title}:`];
+  for (const [index, name] of names.entries()) {
+    const item = ` ${name}${index < names.length - 1 ? "," : ""}`;
+    if (lines.at(-1)!.length + item.length > WIDTH) lines.push(" ");
+    lines[lines.length - 1] += item;
+  }
+  return lines;
 }
 
 function describeRules(rules: StatusReport["rules"]): string[] {

@@ -1,276 +1,284 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
-import { BOUND_OPUS, call, Chat, isRemoved, read, run, scratch, SONNET, text } from "../kernel/chat.ts";
-import { Desk, openDesk } from "./desk.ts";
+import { call, isRemoved, run, scratch, text } from "../kernel/chat.ts";
+import { Chat, openChat, startChat, type AppOptions } from "./chat.ts";
+import { BOUND_OPUS, SMALL_LOCAL } from "./driver.ts";
+import { HOSTS } from "./hosts.ts";
 
 /** What the provider counted for a chat of a few such results. */
 const USAGE = { input: 3, cacheRead: 9000, cacheWrite: 1500, output: 40 };
 const numberIn = (figure: string) => Number(figure.replaceAll(",", ""));
 
-async function afterTurn(...args: Parameters<typeof openDesk>) {
-  const desk = await openDesk(...args);
-  await desk.work(run("a"), run("b"), run("c"));
-  desk.endTurn(USAGE);
-  return desk;
-}
+describe.each(HOSTS)("on $name", (host) => {
+  async function afterTurn(options?: AppOptions, traits?: Partial<Chat>) {
+    const chat = await startChat(host, options, traits);
+    await chat.work(run("a"), run("b"), run("c"));
+    await chat.endTurn(USAGE);
+    return chat;
+  }
 
-describe("/dcp", () => {
-  test("shows the mode, the cache rules, the strategies and every subcommand", async () => {
-    const desk = await afterTurn({ config: { strategies: { deduplication: { enabled: false } } } });
-    const help = await desk.type("");
-    expect(help).toMatch(
-      /^Pruning is active\.\nCache rules \(Claude\): lasts 5 min, reads cost 0.1×, writes 1.25×/,
-    );
-    expect(help).toContain("Switched off: deduplication");
-    for (const name of ["context", "stats", "sweep", "list", "restore", "pin", "manual", "compress"])
-      expect(help).toContain(`/dcp ${name} `);
-  });
+  describe("/dcp", () => {
+    test("shows the mode, the cache rules, the strategies and every subcommand", async () => {
+      const chat = await afterTurn({
+        builtIns: true,
+        config: { strategies: { deduplication: { enabled: false } } },
+      });
+      const help = await chat.type("");
+      expect(help).toMatch(
+        /^Pruning is active\.\nCache rules \(Claude\): lasts 5 min, reads cost 0.1×, writes 1.25×/,
+      );
+      expect(help).toContain("Switched off: deduplication");
+      for (const name of ["context", "stats", "sweep", "list", "restore", "pin", "manual", "compress"])
+        expect(help).toContain(`/dcp ${name} `);
+    });
 
-  test("says that an unknown model gets cautious rules", async () => {
-    const desk = await afterTurn({}, { model: { providerId: "local", modelId: "home-brew" } });
-    expect(await desk.type("")).toContain("cautious defaults");
-  });
+    test("says that an unknown model gets cautious rules", async () => {
+      const chat = await afterTurn({}, { model: SMALL_LOCAL });
+      expect(await chat.type("")).toContain("cautious defaults");
+    });
 
-  test("says why a session is not pruned", async () => {
-    const broken = await afterTurn({ config: { debgu: true } });
-    expect(await broken.type("")).toMatch(/^Pruning is paused.*debgu/s);
-    const subagent = await afterTurn();
-    subagent.traits = { isSubAgent: true };
-    for (const command of ["", "sweep"])
-      expect(await subagent.type(command)).toContain("off in subagent sessions");
-  });
+    test("says why a session is not pruned", async () => {
+      const broken = await afterTurn({ config: { debgu: true } });
+      expect(await broken.type("")).toMatch(/^Pruning is paused.*debgu/s);
+      const subagent = await afterTurn();
+      subagent.isSubAgent = true;
+      for (const command of ["", "sweep"])
+        expect(await subagent.type(command)).toContain("off in subagent sessions");
+    });
 
-  test("names a strategy that was stopped after its failures", async () => {
-    const file = join(scratch(), "throws.js");
-    const meta = 'apiVersion: 1, name: "throws", description: "Fails.", optionsSchema: { type: "object" }';
-    writeFileSync(file, `export default { ${meta}, propose() { throw new Error("no"); } };`);
-    const desk = await afterTurn({ strategies: [pathToFileURL(file).href] });
-    expect(await desk.type("")).toContain("Stopped after failures: throws");
-  });
+    test("names a strategy that was stopped after its failures", async () => {
+      const file = join(scratch(), "throws.js");
+      const meta = 'apiVersion: 1, name: "throws", description: "Fails.", optionsSchema: { type: "object" }';
+      writeFileSync(file, `export default { ${meta}, propose() { throw new Error("no"); } };`);
+      const chat = await afterTurn({ config: { strategyModules: [file] } });
+      expect(await chat.type("")).toContain("Stopped after failures: throws");
+    });
 
-  test.each([
-    ["sweep 0", "whole number from 1 up"],
-    ["sweep -2", "whole number from 1 up"],
-    ["sweep 2x", 'not "2x"'],
-    ["sweep 1.5", "whole number from 1 up"],
-    ["manual maybe", "on or off"],
-    ["restore", "Name the results"],
-    ["pin all", "Name the results"],
-    ["swep", "There is no /dcp swep."],
-  ])("%s is an error and changes nothing", async (command, message) => {
-    const desk = await afterTurn();
-    expect(await desk.type(command)).toContain(message);
-    expect((await desk.chat.say()).results.map(isRemoved)).toEqual([false, false, false]);
-  });
+    test.each([
+      ["sweep 0", "whole number from 1 up"],
+      ["sweep -2", "whole number from 1 up"],
+      ["sweep 2x", 'not "2x"'],
+      ["sweep 1.5", "whole number from 1 up"],
+      ["manual maybe", "on or off"],
+      ["restore", "Name the results"],
+      ["pin all", "Name the results"],
+      ["swep", "There is no /dcp swep."],
+    ])("%s is an error and changes nothing", async (command, message) => {
+      const chat = await afterTurn();
+      expect(await chat.type(command)).toContain(message);
+      expect((await chat.say()).results.map(isRemoved)).toEqual([false, false, false]);
+    });
 
-  test.each(["", "context", "stats", "list", "sweep", "restore all", "pin 1", "unpin all", "compress"])(
-    '"%s" has a plain answer in an empty session',
-    async (command) => {
-      const desk = await new Desk(new Chat()).open();
-      expect(await desk.type(command)).not.toMatch(/^\/dcp \w+:|NaN|undefined|^$/);
-    },
-  );
-
-  test("no tool text reaches the terminal as a control code, and no line is wider than 70", async () => {
-    const desk = await openDesk();
-    await desk.work(run(`echo \u001B]0;title\u0007\u009B2J\u202E${"long ".repeat(50)}`), run("b"));
-    const shown = [];
-    for (const command of ["", "context", "stats", "sweep", "list", "pin \u001B[2J\u0007"])
-      shown.push(await desk.type(command));
-    expect(shown.join("")).toContain("echo");
-    for (const line of shown.join("\n").split("\n")) {
-      expect(line).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
-      expect(line.length, line).toBeLessThanOrEqual(70);
-    }
-  });
-});
-
-test.each(["", "x"])("a long label loses its middle, and no half of a character", async (shift) => {
-  const desk = await openDesk();
-  await desk.work(run(`${shift}${"📦".repeat(30)} end${shift}`));
-  expect(await desk.type("sweep")).toMatch(/bash x?📦+…📦+ endx?\n/u);
-});
-
-describe("/dcp context", () => {
-  const bars = (report: string) =>
-    [...report.matchAll(/[█░] +([\d,]+)/g)].map(([, figure]) => numberIn(figure));
-
-  test.each([USAGE, { input: 900, cacheRead: 0, cacheWrite: 0, output: 1 }])(
-    "has five bars that add up to the provider's total",
-    async (usage) => {
-      const desk = await openDesk();
-      await desk.work(run("a"), run("b"));
-      desk.endTurn(usage);
-      const parts = bars(await desk.type("context"));
-      expect(parts).toHaveLength(5);
-      expect(parts.reduce((a, b) => a + b)).toBe(Object.values(usage).reduce((a, b) => a + b));
-    },
-  );
-
-  test("shows the largest results, the room left and the cache's age", async () => {
-    const desk = await openDesk({}, { model: { ...SONNET, compactsAt: 100_000 } });
-    await desk.work(run("a"), run("b", {}, text("b", 200)));
-    desk.endTurn(USAGE);
-    desk.chat.app.now += 125_000;
-    const report = await desk.type("context");
-    expect(report).toMatch(/Largest results\n#2 .* bash b\n#1 .* bash a$/);
-    expect(report).toMatch(/Compaction +in 89.5K tokens\nCache +warm for another 3 min/);
-
-    desk.chat.app.pause();
-    expect(await desk.type("context")).toContain("cold: the cache expired");
-  });
-
-  test("shows at once what a sweep does to the next request", async () => {
-    const desk = await afterTurn();
-    const next = async () => parseFloat(/Next request +about ([\d.]+)K/.exec(await desk.type("context"))![1]);
-    const before = await next();
-    await desk.type("sweep");
-    expect(await next()).toBeLessThan(before - 3);
-  });
-
-  test("does not pass off a count from before a compaction as the present one", async () => {
-    const desk = await afterTurn();
-    desk.chat.compact(1);
-    expect(await desk.type("context")).toContain("(estimate)");
-  });
-});
-
-describe("/dcp sweep", () => {
-  test("takes the results since the last prompt, and says what it skipped", async () => {
-    const desk = await afterTurn();
-    await desk.chat.say();
-    await desk.work(run("d"), call("todowrite", {}, text("todo")), run("e"));
-    desk.endTurn();
-    const reply = await desk.type("sweep");
-
-    expect(reply).toMatch(
-      /^Swept 2 results.*\n#4 .*\n#6 .*\n\nSkipped #5: protected tool\.\nThe cache rewrite/,
-    );
-    expect((await desk.chat.say()).results.map(isRemoved)).toEqual([false, false, false, true, false, true]);
-  });
-
-  test("takes the last n, and prices a rewrite that is dear", async () => {
-    const desk = await openDesk({ config: { protectedFilePatterns: ["big.ts"] } });
-    await desk.work(run("a"), run("b"), read("big.ts", {}, text("big", 2000)));
-    expect(await desk.type("SWEEP  2")).toMatch(/The cache rewrite costs about \$0\.\d+, once\.$/);
-    expect((await desk.chat.send()).results.map(isRemoved)).toEqual([false, true, false]);
-  });
-
-  test("spares a result that the model has not seen", async () => {
-    const desk = await openDesk();
-    desk.chat.add("assistant", { calls: [run("a")] });
-    expect(await desk.type("sweep")).toContain("Skipped #1: not sent to the model yet.");
-  });
-
-  test("with bound reasoning it waits in an open turn, and not after one", async () => {
-    const desk = await openDesk({}, { model: BOUND_OPUS, thinks: true });
-    await desk.work(run("a"), run("b"), run("c"));
-    expect(await desk.type("sweep")).toContain("#1-2 will go when this turn ends");
-    await desk.work(run("d"));
-    desk.endTurn();
-    expect(await desk.type("sweep 1")).not.toContain("when this turn ends");
-    expect((await desk.chat.say()).results.map(isRemoved)).toEqual([true, true, true, true]);
-  });
-});
-
-describe("/dcp list, restore and pin", () => {
-  test("a result is listed as going, pruned and coming back, and is then whole for good", async () => {
-    const desk = await afterTurn();
-    expect(await desk.type("list")).toBe("Nothing is pruned or waiting.");
-    await desk.type("sweep 2");
-    expect(await desk.type("list")).toMatch(/^Going with the next request: 2 results/);
-    await desk.chat.say();
-    expect(await desk.type("list")).toMatch(
-      /^Pruned: 2 results.*\n#2 +[\d.]+K +bash b +swept by the user\n#3/,
+    test.each(["", "context", "stats", "list", "sweep", "restore all", "pin 1", "unpin all", "compress"])(
+      '"%s" has a plain answer in an empty session',
+      async (command) => {
+        const chat = await openChat(host);
+        expect(await chat.type(command)).not.toMatch(/^\/dcp \w+:|NaN|undefined|^$/);
+      },
     );
 
-    expect(await desk.type("restore #2, 9")).toMatch(
-      /^Restored #2 .*\nPinned #2 .*\nSkipped #9: unknown id\.$/,
+    test("no tool text reaches the terminal as a control code, and no line is wider than 70", async () => {
+      const chat = await startChat(host, { builtIns: true });
+      await chat.work(run(`echo \u001B]0;title\u0007\u009B2J\u202E${"long ".repeat(50)}`), run("b"));
+      const shown = [];
+      for (const command of ["", "context", "stats", "sweep", "list", "pin \u001B[2J\u0007"])
+        shown.push(await chat.type(command));
+      expect(shown.join("")).toContain("echo");
+      for (const line of shown.join("\n").split("\n")) {
+        expect(line).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+        expect(line.length, line).toBeLessThanOrEqual(70);
+      }
+    });
+  });
+
+  test.each(["", "x"])("a long label loses its middle, and no half of a character", async (shift) => {
+    const chat = await startChat(host);
+    await chat.work(run(`${shift}${"📦".repeat(30)} end${shift}`));
+    expect(await chat.type("sweep")).toMatch(/bash x?📦+…📦+ endx?\n/u);
+  });
+
+  describe("/dcp context", () => {
+    const bars = (report: string) =>
+      [...report.matchAll(/[█░] +([\d,]+)/g)].map(([, figure]) => numberIn(figure));
+
+    test.each([USAGE, { input: 900, cacheRead: 0, cacheWrite: 0, output: 1 }])(
+      "has five bars that add up to the provider's total",
+      async (usage) => {
+        const chat = await startChat(host);
+        await chat.work(run("a"), run("b"));
+        await chat.endTurn(usage);
+        const parts = bars(await chat.type("context"));
+        expect(parts).toHaveLength(5);
+        expect(parts.reduce((a, b) => a + b)).toBe(Object.values(usage).reduce((a, b) => a + b));
+      },
     );
-    expect(await desk.type("list")).toMatch(/Coming back: 1 result.*\n#2 [^]*Pinned: #2/);
-    expect((await desk.chat.send()).results[1]).toBe(text("b"));
-    expect(await desk.type("sweep 2")).toContain("Skipped #2: pinned.");
+
+    test("shows the largest results, the room left and the cache's age", async () => {
+      const chat = await startChat(host, { compactionReserve: 900_000 });
+      await chat.work(run("a"), run("b", {}, text("b", 200)));
+      await chat.endTurn(USAGE);
+      chat.app.now += 125_000;
+      const report = await chat.type("context");
+      expect(report).toMatch(/Largest results\n#2 .* bash b\n#1 .* bash a$/);
+      expect(report).toMatch(/Compaction +in 89.5K tokens\nCache +warm for another 3 min/);
+
+      chat.app.pause();
+      expect(await chat.type("context")).toContain("cold: the cache expired");
+    });
+
+    test("shows at once what a sweep does to the next request", async () => {
+      const chat = await afterTurn();
+      const next = async () =>
+        parseFloat(/Next request +about ([\d.]+)K/.exec(await chat.type("context"))![1]);
+      const before = await next();
+      await chat.type("sweep");
+      expect(await next()).toBeLessThan(before - 3);
+    });
+
+    test("does not pass off a count from before a compaction as the present one", async () => {
+      const chat = await afterTurn();
+      chat.compact(1);
+      expect(await chat.type("context")).toContain("(estimate)");
+    });
   });
 
-  test("restore all also undoes shortenings and orders that still wait", async () => {
-    const desk = await openDesk();
-    await desk.work(run("a"), run("a"), run("b"));
-    await desk.type("sweep 1");
-    expect(await desk.type("restore all")).toContain("Pinned #2-3");
-    for (const result of (await desk.chat.resume()).results.slice(1)) expect(result).toContain("compute");
+  describe("/dcp sweep", () => {
+    test("takes the results since the last prompt, and says what it skipped", async () => {
+      const chat = await afterTurn();
+      await chat.say();
+      await chat.work(run("d"), call("todowrite", {}, text("todo")), run("e"));
+      await chat.endTurn();
+      const reply = await chat.type("sweep");
+
+      expect(reply).toMatch(
+        /^Swept 2 results.*\n#4 .*\n#6 .*\n\nSkipped #5: protected tool\.\nThe cache rewrite/,
+      );
+      expect((await chat.say()).results.map(isRemoved)).toEqual([false, false, false, true, false, true]);
+    });
+
+    test("takes the last n, and prices a rewrite that is dear", async () => {
+      const chat = await startChat(host, { config: { protectedFilePatterns: ["big.ts"] } });
+      await chat.work(run("a"), run("b"), chat.read("big.ts", text("big", 2000)));
+      expect(await chat.type("SWEEP  2")).toMatch(/The cache rewrite costs about \$0\.\d+, once\.$/);
+      expect((await chat.send()).results.map(isRemoved)).toEqual([false, true, false]);
+    });
+
+    test("spares a result that the model has not seen", async () => {
+      const chat = await startChat(host);
+      chat.add("assistant", { calls: [run("a")] });
+      expect(await chat.type("sweep")).toContain("Skipped #1: not sent to the model yet.");
+    });
+
+    test("with bound reasoning it waits in an open turn, and not after one", async () => {
+      const chat = await startChat(host, {}, { model: BOUND_OPUS, thinks: true });
+      await chat.work(run("a"), run("b"), run("c"));
+      expect(await chat.type("sweep")).toContain("#1-2 will go when this turn ends");
+      await chat.work(run("d"));
+      await chat.endTurn();
+      expect(await chat.type("sweep 1")).not.toContain("when this turn ends");
+      expect((await chat.say()).results.map(isRemoved)).toEqual([true, true, true, true]);
+    });
   });
 
-  test("a pin holds against the strategies and a restart, until it is lifted", async () => {
-    const desk = await openDesk();
-    await desk.chat.step(run("a", { remove: true }), run("b", { remove: true }));
-    expect(await desk.type("pin 1")).toBe("Pinned #1 for this session.");
-    await desk.chat.app.restart();
-    expect((await desk.chat.resume()).results.map(isRemoved)).toEqual([false, true]);
+  describe("/dcp list, restore and pin", () => {
+    test("a result is listed as going, pruned and coming back, and is then whole for good", async () => {
+      const chat = await afterTurn();
+      expect(await chat.type("list")).toBe("Nothing is pruned or waiting.");
+      await chat.type("sweep 2");
+      expect(await chat.type("list")).toMatch(/^Going with the next request: 2 results/);
+      await chat.say();
+      expect(await chat.type("list")).toMatch(
+        /^Pruned: 2 results.*\n#2 +[\d.]+K +bash b +swept by the user\n#3/,
+      );
 
-    expect(await desk.type("unpin 1 - 2")).toBe("Unpinned #1.\nSkipped #2: not pinned.");
-    expect((await desk.chat.resume()).results.map(isRemoved)).toEqual([true, true]);
+      expect(await chat.type("restore #2, 9")).toMatch(
+        /^Restored #2 .*\nPinned #2 .*\nSkipped #9: unknown id\.$/,
+      );
+      expect(await chat.type("list")).toMatch(/Coming back: 1 result.*\n#2 [^]*Pinned: #2/);
+      expect((await chat.send()).results[1]).toBe(text("b"));
+      expect(await chat.type("sweep 2")).toContain("Skipped #2: pinned.");
+    });
+
+    test("restore all also undoes shortenings and orders that still wait", async () => {
+      const chat = await startChat(host);
+      await chat.work(run("a"), run("a"), run("b"));
+      await chat.type("sweep 1");
+      expect(await chat.type("restore all")).toContain("Pinned #2-3");
+      for (const result of (await chat.resume()).results.slice(1)) expect(result).toContain("compute");
+    });
+
+    test("a pin holds against the strategies and a restart, until it is lifted", async () => {
+      const chat = await startChat(host);
+      await chat.step(run("a", { remove: true }), run("b", { remove: true }));
+      expect(await chat.type("pin 1")).toBe("Pinned #1 for this session.");
+      await chat.app.restart();
+      expect((await chat.resume()).results.map(isRemoved)).toEqual([false, true]);
+
+      expect(await chat.type("unpin 1 - 2")).toBe("Unpinned #1.\nSkipped #2: not pinned.");
+      expect((await chat.resume()).results.map(isRemoved)).toEqual([true, true]);
+    });
+
+    test("with bound reasoning a restore says that it waits for the turn's end", async () => {
+      const chat = await afterTurn({}, { model: BOUND_OPUS, thinks: true });
+      await chat.type("sweep");
+      await chat.say();
+      await chat.work(run("d"));
+      expect(await chat.type("restore 1")).toContain("when this turn has ended");
+      expect(isRemoved((await chat.step(run("e"))).results[0])).toBe(true);
+      expect((await chat.resume()).results[0]).toBe(text("a"));
+    });
+
+    test("a long list is cut short unless all of it is asked for", async () => {
+      const chat = await startChat(host);
+      await chat.step(...Array.from({ length: 30 }, (_, n) => run(`n${n}`)));
+      await chat.type("sweep");
+      expect((await chat.type("list")).match(/^ ?#\d/gm)).toHaveLength(12);
+      expect((await chat.type("list all")).match(/^ ?#\d/gm)).toHaveLength(30);
+    });
   });
 
-  test("with bound reasoning a restore says that it waits for the turn's end", async () => {
-    const desk = await afterTurn({}, { model: BOUND_OPUS, thinks: true });
-    await desk.type("sweep");
-    await desk.chat.say();
-    await desk.work(run("d"));
-    expect(await desk.type("restore 1")).toContain("when this turn has ended");
-    expect(isRemoved((await desk.chat.step(run("e"))).results[0])).toBe(true);
-    expect((await desk.chat.resume()).results[0]).toBe(text("a"));
-  });
-
-  test("a long list is cut short unless all of it is asked for", async () => {
-    const desk = await openDesk();
-    await desk.chat.step(...Array.from({ length: 30 }, (_, n) => run(`n${n}`)));
-    await desk.type("sweep");
-    expect((await desk.type("list")).match(/^ ?#\d/gm)).toHaveLength(12);
-    expect((await desk.type("list all")).match(/^ ?#\d/gm)).toHaveLength(30);
-  });
-});
-
-test("/dcp manual stops automatic pruning in its own session only", async () => {
-  const desk = await openDesk();
-  const other = new Chat(desk.chat.app);
-  expect(await desk.type("manual")).toContain("Manual mode is on");
-  const repeat = async (chat: Chat) => (await chat.step(run("a"), run("a"))).results.at(-1);
-  await other.say();
-  expect(await repeat(desk.chat)).toContain("compute");
-  expect(await repeat(other)).not.toContain("compute");
-
-  expect(await desk.type("manual off")).toContain("Manual mode is off");
-  expect(await repeat(desk.chat)).not.toContain("compute");
-});
-
-describe("/dcp stats", () => {
-  test("shows this session beside all time, by strategy", async () => {
-    const desk = await afterTurn();
-    await desk.type("sweep");
-    await desk.chat.say();
-    const other = new Chat(desk.chat.app);
+  test("/dcp manual stops automatic pruning in its own session only", async () => {
+    const chat = await startChat(host);
+    const other = new Chat(chat.app);
+    expect(await chat.type("manual")).toContain("Manual mode is on");
+    const repeat = async (each: Chat) => (await each.step(run("a"), run("a"))).results.at(-1);
     await other.say();
-    await other.step(run("a"), run("a"));
+    expect(await repeat(chat)).toContain("compute");
+    expect(await repeat(other)).not.toContain("compute");
 
-    const stats = await desk.type("stats");
-    expect(stats).toMatch(/ {2}sweep +([\d.]+K) +\1\n {2}deduplication +0 +[\d.]+K\n/);
-    expect(stats).toMatch(/Requests +5 +7\nPrunes +1 +1\nResults pruned +3 +3\nResults shortened +0 +1\n/);
-    expect(stats).toContain("2 sessions");
+    expect(await chat.type("manual off")).toContain("Manual mode is off");
+    expect(await repeat(chat)).not.toContain("compute");
   });
 
-  test("shows a loss as a loss", async () => {
-    const desk = await afterTurn({ prompt: text("prompt", 20) });
-    expect(await desk.type("stats")).toMatch(
-      /Money saved +-\$0\.\d+ .*\n.* -\d+% .*\nTokens saved +-[\d.]+K/,
-    );
+  describe("/dcp stats", () => {
+    test("shows this session beside all time, by strategy", async () => {
+      const chat = await afterTurn();
+      await chat.type("sweep");
+      await chat.say();
+      const other = new Chat(chat.app);
+      await other.say();
+      await other.step(run("a"), run("a"));
+
+      const stats = await chat.type("stats");
+      expect(stats).toMatch(/ {2}sweep +([\d.]+K) +\1\n {2}deduplication +0 +[\d.]+K\n/);
+      expect(stats).toMatch(/Requests +5 +7\nPrunes +1 +1\nResults pruned +3 +3\nResults shortened +0 +1\n/);
+      expect(stats).toContain("2 sessions");
+    });
+
+    test("shows a loss as a loss", async () => {
+      const chat = await afterTurn();
+      await chat.work(run("d"), run("e"));
+      expect(await chat.type("stats")).toMatch(
+        /Money saved +-\$0\.\d+ .*\n.* -\d+% .*\nTokens saved +-[\d.]+K/,
+      );
+    });
   });
-});
 
-test("manual mode says so when the config keeps the strategies running", async () => {
-  const desk = await openDesk({ config: { manualMode: { automaticStrategies: true } } });
+  test("manual mode says so when the config keeps the strategies running", async () => {
+    const chat = await startChat(host, { config: { manualMode: { automaticStrategies: true } } });
 
-  expect(await desk.type("manual on")).toContain("the strategies still run");
-  expect(await desk.type("")).toContain("the strategies still run");
+    expect(await chat.type("manual on")).toContain("the strategies still run");
+    expect(await chat.type("")).toContain("the strategies still run");
+  });
 });

@@ -1,124 +1,98 @@
-/** A session as neither host stores it, and a request as neither protocol sends it. */
-import type { CallAction } from "./stories/actions.ts";
+/**
+ * What a host implements to be tested by this folder. Its driver loads the real plugin into a stand-in
+ * for the host, which takes its sessions from a `World` and shows there what the user would see.
+ */
+import type { PanelContent } from "../../host-shared/adapter.ts";
+import type { Call, OutputCap, Usage } from "../../kernel/index.ts";
 
-export interface Exchange {
-  tool: string;
-  input: Record<string, unknown>;
-  output: string;
-  status: "completed" | "error";
-  exit?: number;
-  images: string[];
+export interface Host {
+  name: string;
+  /** What the host calls a file's argument, its shell tool and its tool for subagents. */
+  pathArgument: string;
+  shell: string;
+  task: string;
+  /** A read of a file from line `first` to its end. */
+  read(file: string, content: string, first?: number): Call;
+  /** Starts the host with the plugin. */
+  start(world: World): Promise<Driver>;
 }
 
-export interface Turn {
+export interface Driver {
+  stop(): Promise<void>;
+  /** One step of the agent: the request as the provider gets it, and its messages without the plugin. */
+  request(sessionId: string): Promise<{ opening: string; blocks: Block[]; whole: Block[] }>;
+  endTurn(sessionId: string): Promise<void>;
+  /** Runs one of our tools for the answer that is being written. Rejects with the tool's error. */
+  tool(sessionId: string, messageId: string, name: string, input: object): Promise<Reply>;
+  /** Announces a call of one of the host's tools. Rejects if the plugin refuses it. */
+  beforeTool(sessionId: string, name: string, input: object): Promise<void>;
+  /** The user types `/dcp` and `args`. */
+  command(sessionId: string, args: string): Promise<void>;
+  openPanel(sessionId: string): Promise<void>;
+}
+
+export interface World {
+  directory: string;
+  /** The plugin's config. */
+  config: object;
+  settings: HostSettings;
+  session(id: string): Session;
+  /** Every question that the plugin asks the host goes through here, and may be made to fail. */
+  answer<Value>(question: string, find: () => Value): Promise<Value>;
+
+  toast(message: string, variant: string): void;
+  /** Text for the transcript, which no request will carry. */
+  post(text: string): void;
+  /** Text that the plugin sends to the model in the user's name. */
+  prompt(text: string): void;
+  showPanel(content: PanelContent): void;
+}
+
+export interface HostSettings {
+  outputCap?: OutputCap;
+  /** The host compacts this many tokens before the window is full. */
+  compactionReserve?: number;
+}
+
+export interface Session {
+  messages: Stored[];
+  model: string;
+  isSubAgent: boolean;
+}
+
+/** A message as no host stores it. */
+export interface Stored {
   id: string;
   role: "user" | "assistant";
   time: number;
   model: string;
   text?: string;
   thinking?: string;
-  calls: Exchange[];
-  /** On the question of a compaction: how many earlier messages it keeps. */
+  calls: Call[];
+  usage?: Usage;
+  /** On the question of a compaction: how many earlier messages it keeps. Its summary comes next. */
   tail?: number;
   isSummary?: boolean;
 }
 
+/** A piece of a request as no protocol sends it. */
 export type Block =
   | { kind: "user" | "assistant" | "thinking"; text: string }
   | { kind: "call"; tool: string; input: Record<string, unknown> }
   | { kind: "result"; tool: string; text: string; failed: boolean; images: string[] };
 
-export interface Wire {
-  /** Our system text and tool definitions. */
-  opening: string;
-  blocks: Block[];
+export interface Reply {
+  text: string;
+  attachments: string[];
 }
 
-/** What the plugin may ask of the simulated host. */
-export interface World {
-  directory: string;
-  options: object;
-  stored(sessionId: string): Turn[];
-  problems: string[];
-}
+const PRICED = { window: 1_000_000, prices: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 } };
+const LOCAL = { window: 24_000, prices: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } };
 
-export interface Driver {
-  start(): Promise<void>;
-  stop(): Promise<void>;
-  /** The request as the provider gets it, and as it would without the plugin. */
-  request(sessionId: string, model: string): Promise<{ sent: Wire; whole: Block[] }>;
-  tool(sessionId: string, messageId: string, name: string, input: object): Promise<string>;
-  command(sessionId: string, args: string): Promise<void>;
-  /** A call in this host's own format. */
-  exchange(action: HostCall): Exchange;
-}
+export const SONNET = "claude-sonnet-4-5";
+export const BOUND_OPUS = "claude-opus-5-5";
+export const SMALL_LOCAL = "small-local";
 
-export type HostCall = Exclude<CallAction, { pick: number }>;
-
-/** Versions of one text differ in a few lines. */
-export function linesOf(name: string, version: number, first = 1, last = 80) {
-  return Array.from({ length: last - first + 1 }, (_, index) => {
-    const number = first + index;
-    return `export const ${name.replace(/\W/g, "_")}_${number} = compute(${number % 25 === 0 ? version : 0}, "${name}");`;
-  });
-}
-
-export interface Dialect {
-  pathArgument: string;
-  shell: string;
-  task: string;
-  readOutput(file: string, numbered: string[], first: number): string;
-}
-
-export function toExchange(action: HostCall, { pathArgument, shell, task, readOutput }: Dialect): Exchange {
-  const done = (
-    tool: string,
-    input: Exchange["input"],
-    output: string,
-    more: Partial<Exchange> = {},
-  ): Exchange => ({ tool, input, output, status: "completed", images: [], ...more });
-  const textOf = (name: string) => linesOf(name, action.version).join("\n");
-  switch (action.tool) {
-    case "read": {
-      const { file, version, first } = action;
-      const numbered = linesOf(file, version, first).map((line, index) => `${first + index}: ${line}`);
-      return done(
-        "read",
-        { [pathArgument]: file, ...(first > 1 && { offset: first }) },
-        readOutput(file, numbered, first),
-      );
-    }
-    case "shell": {
-      const { command, noise, exit, isInterrupted } = action;
-      const output = `${noise}started\n${textOf(command)}\n${exit ? "Error: it broke" : "ok"}\n`;
-      return done(shell, { command }, output, isInterrupted ? { status: "error" } : { exit });
-    }
-    case "edit": {
-      const input = {
-        [pathArgument]: action.file,
-        oldString: textOf(action.file).slice(0, 600),
-        newString: "x",
-      };
-      return action.fails
-        ? done("edit", input, "oldString not found", { status: "error" })
-        : done("edit", input, "Edit applied.");
-    }
-    case "write":
-      return done("write", { [pathArgument]: action.file, content: textOf(action.file) }, "Wrote file.");
-    case "image":
-      return done("read", { [pathArgument]: "shot.png" }, "Image read successfully", {
-        images: [`data:image/png;base64,${action.version}`],
-      });
-    case "task":
-      return done(task, { prompt: "Look around" }, textOf("report"));
-  }
-}
-
-export function limitOf(model: string) {
-  return { context: model === "small-local" ? 24_000 : 200_000, output: 2000 };
-}
-
-export function costOf(model: string) {
-  const price = model === "small-local" ? 0 : 3;
-  return { input: price, output: 5 * price, cache: { read: price / 10, write: price * 1.25 } };
-}
+/** The models that the host lists. Each answers with up to `MAX_OUTPUT` tokens. */
+export const MODELS = { [SONNET]: PRICED, [BOUND_OPUS]: PRICED, "gpt-5.6": PRICED, [SMALL_LOCAL]: LOCAL };
+export const MAX_OUTPUT = 2000;

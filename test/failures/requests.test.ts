@@ -23,8 +23,8 @@ async function pruneOpenCode1() {
       parts.map(({ state, callID, ...part }: any) => ({ ...part, role: info.role, id: callID, ...state })),
     );
   const before = blocks();
-  const request = await readRequest1(messages);
-  await request.apply(rewriteAll(request.messages, REMOVAL));
+  const request = readRequest1(messages);
+  request.apply(rewriteAll(request.messages, REMOVAL));
   return { before, after: blocks() };
 }
 
@@ -47,8 +47,8 @@ async function pruneOpenCode2() {
   const blocks = () =>
     request.messages.flatMap(({ role, content }) => content.map((part: any) => ({ ...part, role })));
   const before = blocks();
-  const read = await readRequest2(request, () => ({ time: 0 }));
-  await read.apply(rewriteAll(read.messages, REMOVAL));
+  const read = readRequest2(request, () => ({ time: 0 }));
+  read.apply(rewriteAll(read.messages, REMOVAL));
   return { before, after: blocks() };
 }
 

@@ -1,4 +1,6 @@
 /** Messages as the two OpenCode lines store them. */
+import type { Usage } from "../../kernel/index.ts";
+import { MAX_OUTPUT, MODELS, type HostSettings } from "../conformance/driver.ts";
 
 export const MODEL = { providerID: "anthropic", modelID: "claude-sonnet-4-5" };
 export const TOKENS = { input: 5, output: 20, reasoning: 7, cache: { read: 900, write: 100 } };
@@ -97,3 +99,32 @@ export const rewriteAll = (messages: readonly any[], rewrite = {}) => ({
   ),
   withoutReasoning: new Set<any>(),
 });
+
+/** The models of the conformance suite, as either line lists them. */
+export const listedModels = () =>
+  Object.entries(MODELS).map(([id, { window, prices }]) => ({
+    id,
+    providerID: MODEL.providerID,
+    limit: { context: window, output: MAX_OUTPUT },
+    cost: {
+      input: prices.input,
+      output: prices.output,
+      cache: { read: prices.cacheRead, write: prices.cacheWrite },
+    },
+  }));
+
+export const toTokens = (usage?: Usage) =>
+  usage && {
+    input: usage.input,
+    output: usage.output,
+    cache: { read: usage.cacheRead, write: usage.cacheWrite },
+  };
+
+/** The sections of `opencode.json` that both lines read alike. */
+export const toHostConfig = ({ outputCap, compactionReserve }: HostSettings) => ({
+  tool_output: { max_lines: outputCap?.lines, max_bytes: outputCap?.bytes },
+  compaction: { reserved: compactionReserve },
+});
+
+export const withNumbers = (content: string, first: number) =>
+  content.split("\n").map((line, index) => `${first + index}: ${line}`);

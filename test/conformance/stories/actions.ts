@@ -1,10 +1,11 @@
 /** Everything that a user, a model or a host may do to a session, in any order. */
 import fc from "fast-check";
+import { MODELS } from "../driver.ts";
 
-export const MODELS = ["claude-sonnet-4-5", "claude-opus-5-5", "gpt-5.6", "small-local"] as const;
 export const PROTECTED_FILE = "prod.env";
 
 const unicode = fc.string({ unit: "binary", minLength: 1, maxLength: 12 });
+const model = fc.constantFrom(...Object.keys(MODELS));
 const pick = fc.nat(40);
 /** Few files, versions and commands, so that repeats and overlaps are common. */
 const version = fc.nat(2);
@@ -61,7 +62,7 @@ const action = fc.oneof(
     arbitrary: fc.record({
       kind: kind("prompt"),
       words: unicode,
-      model: fc.option(fc.constantFrom(...MODELS), { freq: 2 }),
+      model: fc.option(model, { freq: 2 }),
       afterAbort: fc.boolean(),
     }),
   },
@@ -82,7 +83,7 @@ const action = fc.oneof(
 );
 
 export const story = fc.record({
-  model: fc.constantFrom(...MODELS),
+  model,
   supersedeWrites: fc.boolean(),
   actions: fc.array(action, { minLength: 25, maxLength: 60 }),
 });

@@ -1,72 +1,59 @@
-/** Plays a story against one adapter, and checks every promise on every request. */
-import { readFileSync, rmSync } from "node:fs";
+/** Plays a story in one host, and checks every promise on every request. */
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
+import type { Call } from "../../../kernel/index.ts";
+import { call } from "../../kernel/chat.ts";
+import { App, Chat, type Sent } from "../chat.ts";
+import { BOUND_OPUS, type Block, type Host } from "../driver.ts";
 import { PROTECTED_FILE, type Action, type CallAction, type Story } from "./actions.ts";
+import { toCall } from "./calls.ts";
 import * as promises from "./promises.ts";
-import type { Block, Driver, Exchange, Turn, World } from "../driver.ts";
 
-interface Session {
-  id: string;
-  turns: Turn[];
-  model: string;
+class Session extends Chat {
   /** Absent once the host itself has changed the history. */
   previous?: Block[];
-  mayRestore: boolean;
+  mayRestore = false;
   /** The original behind each handle that the model has seen. */
-  handles: Map<string, string>;
+  readonly handles = new Map<string, string>();
 }
 
 /** How often the interesting things happened, so that a test can tell that its checks had work to do. */
 export type Coverage = Record<"requests" | "pointers" | "removals" | "droppedThoughts" | "recalls", number>;
 
-let sessionCount = 0;
-
 export class Simulation {
-  private readonly driver: Driver;
-  private readonly sessions: Session[] = [];
+  private readonly app: App;
   private readonly thoughts = new Map<string, promises.Thought>();
-  private readonly problems: string[] = [];
   private session: Session;
   private opening: string | undefined;
-  private turnCount = 0;
-  private now = Date.UTC(2027, 0, 1);
 
   constructor(
     private readonly story: Story,
-    createDriver: (world: World) => Driver,
-    private readonly home: string,
+    host: Host,
     private readonly coverage: Coverage,
   ) {
-    this.session = this.open([], story.model);
-    this.driver = createDriver({
-      directory: home,
-      problems: this.problems,
-      stored: (id) => this.sessions.find((session) => session.id === id)!.turns,
-      options: {
-        debug: true,
-        protectedFilePatterns: [PROTECTED_FILE],
-        workers: { deadlineMs: 50_000, strategyTimeoutMs: 20_000 },
-        // Stories are short, so results have to age quickly.
-        strategies: {
-          stale: { fileSteps: 4, otherSteps: 2, recentSteps: 1 },
-          supersedeWrites: { enabled: story.supersedeWrites },
-        },
+    const config = {
+      debug: true,
+      protectedFilePatterns: [PROTECTED_FILE],
+      // Stories are short, so results have to age quickly.
+      strategies: {
+        stale: { fileSteps: 4, otherSteps: 2, recentSteps: 1 },
+        supersedeWrites: { enabled: story.supersedeWrites },
       },
-    });
+    };
+    this.app = new App(host, { config, builtIns: true });
+    this.session = Object.assign(new Session(this.app), { model: story.model });
   }
 
   async play() {
-    const clock = vi.spyOn(Date, "now").mockImplementation(() => this.now);
-    await this.driver.start();
+    await this.app.start();
     try {
       await this.prompt("Start.");
       for (const action of this.story.actions) await this.act(action);
-      expect(this.problems).toEqual([]);
+      expect(this.app.problems).toEqual([]);
+      expect(this.app.prompts, "a notice reached the model").toEqual([]);
     } finally {
-      await this.driver.stop();
-      clock.mockRestore();
-      rmSync(join(this.home, "data"), { recursive: true, force: true });
+      await this.app.close();
     }
   }
 
@@ -74,8 +61,8 @@ export class Simulation {
     const { session } = this;
     switch (action.kind) {
       case "step": {
-        const turn = this.answer(action.thinks);
-        for (const call of action.calls) turn.calls.push(await this.call(call, turn));
+        const { calls } = this.answer(action.thinks);
+        for (const each of action.calls) calls.push(await this.call(each));
         return this.request(action.overlaps);
       }
       case "prompt":
@@ -83,7 +70,7 @@ export class Simulation {
         session.model = action.model ?? session.model;
         return this.prompt(action.words);
       case "pause":
-        this.now += action.minutes * 60_000;
+        this.app.now += action.minutes * 60_000;
         return;
       case "command": {
         const { name, pick } = action;
@@ -94,74 +81,57 @@ export class Simulation {
           manual: pick % 3 ? "off" : "on",
         }[name as string];
         session.mayRestore ||= name === "restore" || name === "pin";
-        return this.driver.command(session.id, `${name} ${argument ?? ""}`.trim());
+        return session.type(`${name} ${argument ?? ""}`.trim());
       }
       case "compact": {
         const sinceSummary =
-          session.turns.length - 1 - session.turns.findLastIndex(({ isSummary }) => isSummary);
-        this.add("user").tail = Math.min(action.tail, sinceSummary - 1);
-        Object.assign(this.add("assistant"), { text: "Summary", isSummary: true });
+          session.messages.length - 1 - session.messages.findLastIndex(({ isSummary }) => isSummary);
+        session.compact(Math.min(action.tail, sinceSummary - 1));
         session.previous = undefined;
         return this.prompt("Continue.");
       }
       case "undo":
-        session.turns = this.beforePrompt(action.pick);
+        session.messages = this.beforePrompt(action.pick);
         session.previous = undefined;
         return this.prompt("Try again.");
       case "fork": {
-        const turns = structuredClone(action.pick % 2 ? session.turns : this.beforePrompt(action.pick));
-        this.session = this.open(turns, session.model);
-        for (const turn of turns) turn.id = `${this.session.id}_${turn.id}`;
-        this.session.mayRestore = session.mayRestore;
+        const kept = structuredClone(action.pick % 2 ? session.messages : this.beforePrompt(action.pick));
+        const fork = Object.assign(new Session(this.app), {
+          model: session.model,
+          mayRestore: session.mayRestore,
+        });
+        fork.messages = kept.map((message) => ({ ...message, id: `${fork.id}_${message.id}` }));
+        this.session = fork;
         return this.prompt("Another way.");
       }
       case "switch":
-        this.session = this.sessions[action.pick % this.sessions.length]!;
+        this.session = this.app.chats[action.pick % this.app.chats.length] as Session;
         return;
       case "restart":
-        await this.driver.stop();
-        return this.driver.start();
+        return this.app.restart();
     }
   }
 
-  private open(turns: Turn[], model: string) {
-    const session = { id: `ses_${++sessionCount}`, turns, model, mayRestore: false, handles: new Map() };
-    this.sessions.push(session);
-    return session;
-  }
-
-  private add(role: Turn["role"]) {
-    const turn: Turn = {
-      id: `msg_${++this.turnCount}`,
-      role,
-      time: (this.now += 1000),
-      model: this.session.model,
-      calls: [],
-    };
-    this.session.turns.push(turn);
-    return turn;
-  }
-
   private answer(thinks: boolean) {
-    const turn = this.add("assistant");
-    if (!thinks) return turn;
-    turn.thinking = `thought ${turn.id}`;
-    this.thoughts.set(turn.thinking, {
-      isBound: turn.model === "claude-opus-5-5",
+    const message = this.session.add("assistant");
+    if (!thinks) return message;
+    message.thinking = `thought ${message.id}`;
+    this.thoughts.set(message.thinking, {
+      isBound: message.model === BOUND_OPUS,
       ...promises.originOf(this.session.previous!),
     });
-    return turn;
+    return message;
   }
 
   private prompt(text: string) {
-    this.add("user").text = text;
+    this.session.add("user", { text });
     return this.request(false);
   }
 
   private beforePrompt(pick: number) {
-    const { turns } = this.session;
-    const prompts = turns.filter(({ role, text }) => role === "user" && text !== undefined);
-    return turns.slice(0, turns.indexOf(prompts.at(-1 - (pick % Math.min(3, prompts.length)))!));
+    const { messages } = this.session;
+    const prompts = messages.filter(({ role, text }) => role === "user" && text !== undefined);
+    return messages.slice(0, messages.indexOf(prompts.at(-1 - (pick % Math.min(3, prompts.length)))!));
   }
 
   private handle(pick: number) {
@@ -169,8 +139,8 @@ export class Simulation {
     return handles.at(-1 - (pick % Math.min(8, handles.length))) ?? "999";
   }
 
-  private async call(action: CallAction, turn: Turn): Promise<Exchange> {
-    if (!("pick" in action)) return this.driver.exchange(action);
+  private async call(action: CallAction): Promise<Call> {
+    if (!("pick" in action)) return toCall(action, this.app.host);
     const { tool } = action;
     const id = this.handle(action.pick);
     const input = {
@@ -178,23 +148,22 @@ export class Simulation {
       discard: { ids: [id] },
       extract: { ids: [id], distillation: ["Nothing\nof note"] },
     }[tool];
-    const reply = await this.driver.tool(this.session.id, turn.id, tool, input).then(
-      (output) => ({ output, status: "completed" as const }),
-      ({ message }) => ({ output: message, status: "error" as const }),
+    return this.session.execute(tool, input).then(
+      ({ text }) => call(tool, input, text),
+      ({ message }) => call(tool, input, message, { status: "error" }),
     );
-    return { tool, input, images: [], ...reply };
   }
 
   private async request(overlaps: boolean) {
-    const { session, driver, coverage } = this;
+    const { session, coverage } = this;
     const prunesBefore = this.prunes();
-    const finished: Awaited<ReturnType<Driver["request"]>>[] = [];
-    const send = async () => finished.push(await driver.request(session.id, session.model));
+    const finished: Sent[] = [];
+    const send = async () => finished.push(await session.send());
     await Promise.all([send(), overlaps && send()]);
-    const { sent, whole } = finished.at(-1)!;
-    const { blocks } = sent;
+    const sent = finished.at(-1)!;
+    const { blocks, whole } = sent;
     const isPrune = this.prunes() > prunesBefore;
-    if (!isPrune) expect(finished[0]!.sent).toEqual(sent);
+    if (!isPrune) expect(finished[0]).toEqual(sent);
 
     expect(sent.opening).toBe((this.opening ??= sent.opening));
     promises.wordsAndCallsStay(blocks, whole);
@@ -225,16 +194,14 @@ export class Simulation {
     handles.set(handle, original.text);
     const isNew = !previous?.some((block) => block.kind === "result" && block.text === sent.text);
     if (!isNew || sent.text.startsWith(original.text)) return;
-    expect(await this.driver.tool(sessionId, "msg_check", "recall", { id: handle })).toContain(original.text);
+    const { text } = await this.app.driver.tool(sessionId, "msg_check", "recall", { id: handle });
+    expect(text).toContain(original.text);
     this.coverage.recalls++;
   }
 
   private prunes() {
     try {
-      return (
-        readFileSync(join(this.home, "data", "dcp-kernel", "dcp.log"), "utf8").split('"msg":"pruned"')
-          .length - 1
-      );
+      return readFileSync(join(this.app.dataDirectory, "dcp.log"), "utf8").split('"msg":"pruned"').length - 1;
     } catch {
       return 0;
     }

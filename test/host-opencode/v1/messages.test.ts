@@ -5,19 +5,18 @@ import { rewriteAll, USAGE, v1 } from "../builders.ts";
 
 const IMAGE = { type: "file", mime: "image/png", url: "data:image/png;base64,AA" };
 const REASONING = { type: "reasoning", text: "hm" };
-const callOf = async (part: object) =>
-  (await readRequest([v1.assistant("a1", [part])])).messages[0]!.calls[0];
+const callOf = async (part: object) => readRequest([v1.assistant("a1", [part])]).messages[0]!.calls[0];
 
 async function rewritten(part: object, rewrite = {}) {
   const stored = [v1.assistant("a1", [part])];
-  const request = await readRequest(stored);
-  await request.apply(rewriteAll(request.messages, rewrite));
+  const request = readRequest(stored);
+  request.apply(rewriteAll(request.messages, rewrite));
   return stored[0].parts[1].state;
 }
 
 describe("reading", () => {
   test("gives words, attachments, time, model and usage", async () => {
-    const { messages } = await readRequest([
+    const { messages } = readRequest([
       v1.user("u1", [v1.text("Go"), IMAGE, { type: "file", mime: "text/plain" }]),
       v1.assistant("a2", [REASONING, v1.text("Yes"), { type: "hologram" }]),
     ]);
@@ -29,7 +28,7 @@ describe("reading", () => {
 
   test("leaves out what the provider never gets", async () => {
     const aborted = { error: { name: "MessageAbortedError" } };
-    const { messages } = await readRequest([
+    const { messages } = readRequest([
       v1.user("notice1", [v1.text("Pruned", { ignored: true })]),
       v1.assistant("failed2", [v1.text("Half")], { error: { name: "APIError" } }),
       v1.assistant("thought3", [REASONING], aborted),
@@ -99,8 +98,8 @@ describe("writing", () => {
   test("tells calls with one id apart, and passes unknown parts on", async () => {
     const calls = [v1.tool("bash", { output: "first" }), v1.tool("bash", { output: "second" })];
     const stored = [v1.assistant("a1", [REASONING, calls[0], { type: "hologram" }, calls[1]])];
-    const { messages, apply } = await readRequest(stored);
-    await apply({ ...rewriteAll([{ calls: [messages[0]!.calls[1]] }]), withoutReasoning: new Set(messages) });
+    const { messages, apply } = readRequest(stored);
+    apply({ ...rewriteAll([{ calls: [messages[0]!.calls[1]] }]), withoutReasoning: new Set(messages) });
     expect(stored[0].parts.map((part: any) => part.state?.output ?? part.type)).toEqual([
       "step-start",
       "first",

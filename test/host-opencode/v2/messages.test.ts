@@ -7,14 +7,14 @@ import { request2, rewriteAll, TOKENS, USAGE, v2 } from "../builders.ts";
 const text = (text: string) => ({ type: "text", text });
 const FILE = { type: "file", uri: "data:image/png;base64,AA", mime: "image/png" };
 const ERROR = { type: "tool.execution", message: "boom" };
-const read = async (messages: any[]) => (await readRequest({ messages }, () => ({ time: 0 }))).messages;
+const read = async (messages: any[]) => readRequest({ messages }, () => ({ time: 0 })).messages;
 
 async function rewritten(result: object, rewrite = {}) {
   const request = { messages: request2.step("a1", [["write", { path: "a", content: "x" }, result]]) };
   const original = request.messages;
   const copy = structuredClone(original);
-  const { messages, apply } = await readRequest(request, () => ({ time: 0 }));
-  await apply(rewriteAll(messages, rewrite));
+  const { messages, apply } = readRequest(request, () => ({ time: 0 }));
+  apply(rewriteAll(messages, rewrite));
   expect(original).toEqual(copy);
   return { input: request.messages[0].content[0].input, result: request.messages[1].content[0].result };
 }
@@ -68,9 +68,7 @@ describe("reading", () => {
       ],
       [thought],
     );
-    expect([readStored(stored)]).toEqual(
-      (await readRequest({ messages: sent }, () => timingOf(stored))).messages,
-    );
+    expect([readStored(stored)]).toEqual(readRequest({ messages: sent }, () => timingOf(stored)).messages);
     expect(readStored(stored)).toMatchObject({ time: 1000, usage: USAGE, calls: [{}, {}] });
   });
 });
@@ -104,8 +102,8 @@ describe("writing", () => {
     const request = {
       messages: [...request2.step("a1", [], [thought()]), ...request2.step("a2", [], [thought(), unknown])],
     };
-    const { messages, apply } = await readRequest(request, () => ({ time: 0 }));
-    await apply({ rewrites: new Map(), withoutReasoning: new Set(messages) });
+    const { messages, apply } = readRequest(request, () => ({ time: 0 }));
+    apply({ rewrites: new Map(), withoutReasoning: new Set(messages) });
     expect(request.messages).toEqual([{ id: "a2", role: "assistant", content: [unknown] }]);
   });
 });
@@ -139,4 +137,18 @@ describe("times and usage", () => {
     expect((await timeline.of("ses", messages))("a2").time).toBeGreaterThanOrEqual(before);
     expect([load.mock.calls.length, onFailure.mock.calls.length]).toEqual([1, 1]);
   });
+});
+
+test("instructions that OpenCode loads in mid-turn start no new turn, and are sent as they are", async () => {
+  const messages = [
+    request2.user("u1"),
+    ...request2.step("a2", [["read", { path: "api/a.ts" }, { type: "text", value: "text" }]]),
+    request2.user("s3", "Instructions from: /repo/api/AGENTS.md\nUse tabs."),
+  ];
+  const request = { messages };
+  const read = readRequest(request, () => ({ time: 0 }));
+  read.apply({ rewrites: new Map(), withoutReasoning: new Set() });
+
+  expect(read.messages.map(({ id }) => id)).toEqual(["u1", "a2"]);
+  expect(request.messages).toEqual(messages);
 });
