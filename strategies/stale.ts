@@ -1,6 +1,5 @@
 import type { Facts, Remove, Snapshot, Strategy, ToolCall } from "../kernel/strategy-api.ts";
-import { diagnosticsOf } from "./support/diagnostics.ts";
-import { outlineOf } from "./support/outline.ts";
+import { remainsOf } from "./support/remains.ts";
 import { isRemovable } from "./support/removal.ts";
 import { type WorkingSet, workingSetOf } from "./support/working-set.ts";
 
@@ -19,6 +18,8 @@ const MIN_TOKENS = 100;
 const AGEING_IN_USE = 0.25;
 /** Lets a result go after a quarter of its patience where a cache write costs 12.5 reads. */
 const REACH = 1.2;
+/** The excess is what would make ample room. This share of it is enough to carry on. */
+const ENOUGH_ROOM = 0.4;
 
 export default {
   apiVersion: 1,
@@ -57,9 +58,23 @@ export default {
   propose(snapshot, options) {
     const workingSet = workingSetOf(snapshot);
     const earliest = earliestShare(snapshot);
+    const remains = remainsOf(snapshot.calls);
+    const removal = (call: ToolCall, reason: string, overdue: number): Remove => ({
+      action: "remove",
+      call: call.id,
+      reason,
+      ...remains(call),
+      overdue,
+    });
     const removals: Remove[] = [];
+    const beingEdited: ToolCall[] = [];
+    let room = 0;
     for (const call of snapshot.calls) {
-      if (!isRemovable(call) || call.tokens < MIN_TOKENS) continue;
+      if (call.tokens < MIN_TOKENS || !isRemovable(call)) continue;
+      if (workingSet.isBeingEdited(call)) {
+        beingEdited.push(call);
+        continue;
+      }
       const idle = workingSet.idleSteps(call);
       const unused = idle + AGEING_IN_USE * (call.age - idle);
       const patience = patienceWith(call, workingSet, snapshot, options);
@@ -70,8 +85,19 @@ export default {
         // The planner takes only as many of these as it needs, the stalest first.
         removals.push(removal(call, "to make room", overdue));
       }
+      // Other tools are often protected, so their results cannot be counted on.
+      if (call.facts.kind !== "other") room += call.shown.tokens;
     }
-    return removals;
+    if (room >= ENOUGH_ROOM * snapshot.excessTokens) return removals;
+
+    // The host would compact, and lose these files with everything else. They go last, the idlest first.
+    const last = removals.reduce((least, { overdue = 0 }) => Math.min(least, overdue), 0);
+    return [
+      ...removals,
+      ...beingEdited.map((call) =>
+        removal(call, "to make room", last - 1 / (1 + workingSet.idleSteps(call))),
+      ),
+    ];
   },
 } satisfies Strategy<Options>;
 
@@ -104,15 +130,4 @@ function earliestShare({ rewriteFactor }: Snapshot): number {
 function stepsFor({ kind, reads }: Facts, { fileSteps, commandSteps, otherSteps }: Options): number {
   if (reads.length > 0 || kind === "fetch" || kind === "recall") return fileSteps;
   return kind === "command" ? commandSteps : otherSteps;
-}
-
-function removal(call: ToolCall, reason: string, overdue: number): Remove {
-  return {
-    action: "remove",
-    call: call.id,
-    reason,
-    keep: diagnosticsOf(call),
-    summary: outlineOf(call),
-    overdue,
-  };
 }

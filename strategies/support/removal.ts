@@ -1,5 +1,5 @@
 import type { Remove, ToolCall } from "../../kernel/strategy-api.ts";
-import { diagnosticsOf } from "./diagnostics.ts";
+import { outcomeOf } from "./diagnostics.ts";
 import { memoize } from "./memoize.ts";
 
 /** About the length of the marker for one gap. */
@@ -15,7 +15,7 @@ export function isRemovable(call: ToolCall): boolean {
 }
 
 const isMostlyDiagnostics = memoize((call: ToolCall): boolean => {
-  const kept = diagnosticsOf(call).flatMap(({ start, end }) => call.lines.slice(start, end));
+  const kept = outcomeOf(call).flatMap(({ start, end }) => call.lines.slice(start, end));
   return kept.join("").length + kept.length * MARKER_CHARACTERS > call.text.length / 2;
 });
 
@@ -30,7 +30,7 @@ export function supersede(older: ToolCall, newer: ToolCall, reason: string): Rem
     call: older.id,
     reason,
     supersededBy: newer.id,
-    keep: older.facts.failed ? diagnosticsOf(older) : [],
+    keep: older.facts.failed ? outcomeOf(older) : [],
     // The agent gets one step in which to compare the two.
     overdue: newer.age - 1,
   };

@@ -1,5 +1,6 @@
 /** Follows which files the agent is working on, and what it has had to fetch a second time. */
-import type { Snapshot, ToolCall } from "../../kernel/strategy-api.ts";
+import type { Snapshot, ToolCall, Utterance } from "../../kernel/strategy-api.ts";
+import { memoize } from "./memoize.ts";
 import { purposeOf } from "./repeats.ts";
 
 export interface WorkingSet {
@@ -7,6 +8,8 @@ export interface WorkingSet {
   idleSteps(call: ToolCall): number;
   /** True when the agent has changed a file that the call shows. */
   isEdited(call: ToolCall): boolean;
+  /** True when the agent has changed such a file, or tried to, since the user last spoke. */
+  isBeingEdited(call: ToolCall): boolean;
   /** True for a call that brought back what pruning had removed. */
   isRefetch(call: ToolCall): boolean;
 }
@@ -14,11 +17,15 @@ export interface WorkingSet {
 export function workingSetOf({ calls, messages }: Snapshot): WorkingSet {
   const lastNamed = new Map<string, number>();
   const edited = new Set<string>();
+  const beingEdited = new Set<string>();
   const removed = new Set<string>();
   const refetches = new Set<ToolCall>();
   for (const call of calls) {
     for (const path of call.facts.paths) lastNamed.set(path, call.age);
-    if (!call.facts.failed) for (const path of call.facts.changes) edited.add(path);
+    for (const path of call.facts.changes) {
+      if (!call.facts.failed) edited.add(path);
+      if (call.userTurns === 0) beingEdited.add(path);
+    }
     if (call.shown.state === "removed") for (const subject of subjectsOf(call)) removed.add(subject);
     else if (call.facts.kind === "recall" || subjectsOf(call).some((subject) => removed.has(subject))) {
       refetches.add(call);
@@ -28,11 +35,12 @@ export function workingSetOf({ calls, messages }: Snapshot): WorkingSet {
   const prompt = messages.findLast(({ role }) => role === "user");
   const sinceNamed = (path: string): number => {
     const byAgent = lastNamed.get(path) ?? Infinity;
-    return prompt && prompt.age < byAgent && prompt.text.includes(nameOf(path)) ? prompt.age : byAgent;
+    return prompt && prompt.age < byAgent && isNamedIn(prompt, path) ? prompt.age : byAgent;
   };
   return {
     idleSteps: ({ age, facts }) => Math.min(age, ...facts.reads.map(({ path }) => sinceNamed(path))),
     isEdited: ({ facts }) => facts.reads.some(({ path }) => edited.has(path)),
+    isBeingEdited: ({ facts }) => facts.reads.some(({ path }) => beingEdited.has(path)),
     isRefetch: (call) => refetches.has(call),
   };
 }
@@ -44,6 +52,11 @@ function subjectsOf(call: ToolCall): string[] {
   return kind === "command" ? [] : [purposeOf(call)];
 }
 
-function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+/** A prompt can be a long paste, which is searched once for each file and not in every request. */
+function isNamedIn(prompt: Utterance, path: string): boolean {
+  const known = namesSought(prompt);
+  if (!known.has(path)) known.set(path, prompt.text.includes(path.slice(path.lastIndexOf("/") + 1)));
+  return known.get(path)!;
 }
+
+const namesSought = memoize<Utterance, Map<string, boolean>>(() => new Map());

@@ -65,7 +65,24 @@ describe("the working set", () => {
 
   test("a file under edit stays, and goes in half the time once the edits are over", async () => {
     expect(await stateAfter([file, idle(100), touch, idle(3), pause()])).toBe("whole");
-    expect(await stateAfter([file, touch, idle(36)])).toBe("removed");
+    expect(await stateAfter([file, touch, user("Thanks"), idle(36)])).toBe("removed");
+  });
+
+  test.each([
+    ["an edit", touch],
+    ["a failed edit", edit("a.ts", "x", "y", { error: "not found" })],
+    ["the shell", command("sed -i s/x/y/ a.ts", "", { facts: { changes: ["/project/a.ts"] } })],
+  ])("a file stays for the rest of the turn in which it is changed by %s", async (_, change) => {
+    expect(await stateAfter([file, idle(100), user("Go on"), change, idle(200), pause()])).toBe("whole");
+  });
+
+  test("near a limit it is on offer only if nothing else makes room, and then last", async () => {
+    const offered = async (excessTokens: number) =>
+      (await testStrategy(stale, [file, touch, idle(50), output, idle(1)], { excessTokens }))
+        .proposals as any[];
+    expect(await offered(3000)).toHaveLength(1);
+    const [other, edited] = await offered(10_000);
+    expect(edited.overdue).toBeLessThan(other.overdue);
   });
 
   test("a file that the shell printed counts as read", async () => {
