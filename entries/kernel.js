@@ -1,4 +1,3 @@
 import { load } from "./load.js";
 
-export const { ConfigSource, createKernel } = await load("kernel/index");
-export const { BUILT_IN_STRATEGIES } = await load("strategies/index");
+export const { BUILT_IN_STRATEGIES, ConfigSource, createKernel } = await load("host-opencode/embedding");

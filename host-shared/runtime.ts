@@ -2,6 +2,7 @@ import * as z from "zod";
 import {
   type Config,
   ConfigSource,
+  type ConfigSourceOptions,
   type Conversation,
   type Kernel,
   messageOf,
@@ -35,8 +36,11 @@ export interface Project {
 }
 
 /** Undefined when the user has switched the plugin off. */
-export async function openProject(directory: string, pluginOptions: unknown): Promise<Project | undefined> {
-  const config = new ConfigSource({ directory, pluginOptions });
+export async function openProject(
+  directory: string,
+  options: ConfigSourceOptions,
+): Promise<Project | undefined> {
+  const config = new ConfigSource(options);
   const settings = (await config.current()).config;
   return settings.enabled ? { directory, config, settings } : undefined;
 }

@@ -1,6 +1,6 @@
 /** The kernel's entry point for the other layers. `entries/kernel.js` publishes a part of it. */
-export { ConfigSource } from "./config/config-source.ts";
-export type { LoadedConfig } from "./config/loaded-config.ts";
+export { ConfigSource, type ConfigSourceOptions, type LoadedConfig } from "./config/config-source.ts";
+export type { ConfigFolder } from "./config/layer.ts";
 export type { Config } from "./config/schema.ts";
 export { createKernel } from "./container.ts";
 export type * from "./conversation/conversation.ts";
@@ -9,7 +9,7 @@ export type { KernelOptions } from "./kernel-options.ts";
 export type { GaugedRequest, Kernel } from "./kernel.ts";
 export { defaultDataDirectory } from "./ledger/data-directory.ts";
 export type { InstalledStrategy, StrategyList } from "./workers/loading/load-strategies.ts";
-export { isStrategyName, NAME_RULE } from "./workers/loading/strategy-name.ts";
+export { isStrategyName, NAME_RULE } from "./workers/loading/sections.ts";
 export {
   addTotals,
   NO_TOTALS,

@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { LoadedConfig } from "./config/loaded-config.ts";
+import type { LoadedConfig } from "./config/config-source.ts";
 import type { Config } from "./config/schema.ts";
 import type { KernelOptions } from "./kernel-options.ts";
 import { StrategyLoader, type StrategyList } from "./workers/loading/load-strategies.ts";
@@ -39,11 +39,19 @@ export class SettingsSource {
     this.report(errors, notices);
 
     const loader = new StrategyLoader(this.options.strategies, loaded, this.pool);
+    const protecting = (tools: readonly string[]): Protection => {
+      const commands = { ...config.commands, protectedTools: [...config.commands.protectedTools, ...tools] };
+      return createProtection({ ...config, commands }, this.options.directory, this.options.host);
+    };
+    const configured = protecting([]);
+    // Tools that a faulty section tries to protect get no new edit. Like any mistake, it undoes no old one.
+    let forNewEdits = configured;
     return {
       config,
-      protection: createProtection(config, this.options.directory, this.options.host),
+      protection: (call, attempt) => (attempt.action === "stay" ? configured : forNewEdits)(call, attempt),
       strategies: async () => {
         const list = await loader.current();
+        forNewEdits = list.protectedTools.length > 0 ? protecting(list.protectedTools) : configured;
         this.report(list.errors, list.problems);
         return { ...list, errors: [...errors, ...list.errors] };
       },

@@ -5,6 +5,7 @@ import { printableJson } from "../json.ts";
 
 interface Options {
   readonly opencode: string;
+  readonly projectStrategies?: boolean;
   readonly all?: boolean;
   readonly json?: boolean;
 }
@@ -14,6 +15,7 @@ export function doctorCommand(): Command {
     .description("check the installation, the config and the strategies, and say how to mend them")
     .argument("[folder]", "the project to check", ".")
     .option("--opencode <command>", "the command that starts OpenCode", "opencode")
+    .option("--project-strategies", "also load the strategies that the project brings, with your rights")
     .option("--all", "also list the settings that have their default")
     .option("--json", "print the report as JSON")
     .action(async (folder: string, options: Options, command: Command) => {
@@ -23,7 +25,7 @@ export function doctorCommand(): Command {
       // Loaded here, so that the other commands and --help do not wait for the kernel.
       const { examine } = await import("./examine.ts");
       const { countOf, render } = await import("./render.ts");
-      const report = await examine(resolve(folder), options.opencode);
+      const report = await examine(resolve(folder), options.opencode, options.projectStrategies ?? false);
       console.log(options.json ? printableJson(report) : render(report, options.all ?? false));
       if (countOf(report, "failure") > 0) process.exitCode = 1;
     });

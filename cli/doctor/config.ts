@@ -12,10 +12,10 @@ export interface Setting {
 
 export function checkLayers(loaded: LoadedConfig): Finding[] {
   const { config, folders, layers } = loaded;
-  const filed = folders.map((folder) => layers.find(({ source }) => dirname(source) === folder));
+  const filed = folders.map(({ path }) => layers.find(({ source }) => dirname(source) === path));
   const findings = [
     ...filed.flatMap((layer, index) =>
-      layer ? checkLayer(layer) : off(`no dcp.jsonc in ${folders[index]}`),
+      layer ? checkLayer(layer) : off(`no dcp.jsonc in ${folders[index]?.path}`),
     ),
     ...layers.filter((layer) => !filed.includes(layer)).flatMap(checkLayer),
   ];
@@ -27,9 +27,11 @@ export function checkLayers(loaded: LoadedConfig): Finding[] {
   return findings;
 }
 
-function checkLayer({ source, errors, notices }: LoadedConfig["layers"][number]): Finding[] {
+function checkLayer({ source, folder, errors, notices }: LoadedConfig["layers"][number]): Finding[] {
+  const scope =
+    folder.trust === "protections" ? " (only its protections: OpenCode ignores project config)" : "";
   return [
-    ...(errors.length > 0 ? errors.map((text) => failure(text, MEND)) : [ok(source)]),
+    ...(errors.length > 0 ? errors.map((text) => failure(text, MEND)) : [ok(source + scope)]),
     ...notices.map((text) => warning(text, "Remove or change what is named here. It does not stop pruning.")),
   ];
 }
@@ -47,6 +49,17 @@ export function checkStrategies(
     ...errors.filter((text) => !loaded.errors.includes(text)).map((text) => failure(text, MEND)),
     ...problems.map((text) => failure(text, "Mend or remove this. The other strategies run meanwhile.")),
   ];
+}
+
+export function checkUntrusted({ untrusted }: StrategyList, isRunByOpenCode: boolean): Finding[] {
+  return untrusted.map((name) =>
+    isRunByOpenCode
+      ? off(`${name} runs in OpenCode, and is checked here only with --project-strategies`)
+      : warning(
+          `${name} does not run, because OpenCode takes no plugin from that folder`,
+          "Move it into your own config folder, or let OpenCode read this project's config.",
+        ),
+  );
 }
 
 /** Every effective value, the strategies' options included. */

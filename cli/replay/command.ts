@@ -6,6 +6,7 @@ export interface ReplayOptions extends PricingOptions {
   readonly recent?: number;
   readonly opencode: string;
   readonly config?: string;
+  readonly projectStrategies?: boolean;
   readonly json?: boolean;
   readonly html?: string;
 }
@@ -26,6 +27,7 @@ export function replayCommand(): Command {
     .option("--cache-write-price <dollars>", "per million tokens written to the cache", price)
     .option("--context-window <tokens>", "the most tokens that a request may hold", wholeNumber)
     .option("--config <file>", "a dcp.jsonc to apply on top of your own")
+    .option("--project-strategies", "also run the strategies that this project brings, with your rights")
     .option("--json", "print the report as JSON")
     .option("--html <file>", "also write a page with charts", pageName)
     .action(async (paths: string[], options: ReplayOptions, command: Command) => {

@@ -47,10 +47,8 @@ export class Replayer {
     this.keeper = createAgentKernel({ directory: process.cwd(), dataDirectory: scratch, config });
   }
 
-  /** What is wrong with the config or a strategy. A replay without either would mislead. */
-  async mistakes(): Promise<string[]> {
-    const { errors, problems } = await this.keeper.strategies();
-    return [...errors, ...problems];
+  strategies(): ReturnType<Kernel["strategies"]> {
+    return this.keeper.strategies();
   }
 
   /** Throws if the kernel cannot bill a request. */

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { readExport } from "../../host-opencode/index.ts";
+import { openCodeConfig, readExport } from "../../host-opencode/index.ts";
 import { ConfigSource, messageOf } from "../../kernel/index.ts";
 import { printableJson } from "../json.ts";
 import { sampleSession } from "../sample/session.ts";
@@ -30,10 +30,16 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
 
   const outcome = await withScratchFolder("replay", async (scratch) => {
     const config = configFor(options);
-    const { config: settings } = await config.current();
-    const replayer = new Replayer({ config, settings, pricing: options, scratch, onProblem: fail });
+    const { config: settings, notices } = await config.current();
+    for (const notice of notices) progress.say(`note: ${notice}`);
+    // Each kernel repeats the config's notices, which are no failure.
+    const onProblem = (message: string): void => void (notices.includes(message) || fail(message));
+    const replayer = new Replayer({ config, settings, pricing: options, scratch, onProblem });
     try {
-      const mistakes = await replayer.mistakes();
+      const { errors, problems, untrusted } = await replayer.strategies();
+      for (const name of untrusted) progress.say(`note: ${name} is not run; that takes --project-strategies`);
+      // A replay with a broken config or without one of the strategies would mislead.
+      const mistakes = [...errors, ...problems];
       if (!settings.enabled)
         mistakes.push(`${options.config}: "enabled" is false, so nothing would be pruned`);
       mistakes.forEach(fail);
@@ -63,7 +69,10 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
 function configFor(options: ReplayOptions): ConfigSource {
   // A user may keep the plugin switched off until a replay has convinced them.
   const pluginOptions = { enabled: true, workers: PATIENT_WORKERS, cache: cacheSettings(options) };
-  return new ConfigSource({ directory: process.cwd(), pluginOptions, file: options.config });
+  const { config: file, projectStrategies = false } = options;
+  return new ConfigSource(
+    openCodeConfig({ line: 2, directory: process.cwd(), pluginOptions, file, projectStrategies }),
+  );
 }
 
 async function findSources(

@@ -1,6 +1,7 @@
 import { mimeOf } from "../neutral.ts";
 import type { ToolDefinition } from "../../host-shared/features.ts";
 import { openProject, Runtime } from "../../host-shared/runtime.ts";
+import { openCodeConfig } from "../config-files.ts";
 import { decodeCommand } from "../terminal-channel.ts";
 import type { Hooks, HostConfig, HostEvent, HostTool, PluginInput } from "./api.ts";
 import { endCommandWithoutModel } from "./end-command.ts";
@@ -9,7 +10,10 @@ import { Requests } from "./requests.ts";
 
 /** A hook throws only where OpenCode leaves no other way: to refuse an edit or a late notice, and to end a command. */
 export async function createHooks({ client, directory }: PluginInput, options: unknown): Promise<Hooks> {
-  const project = await openProject(directory, options);
+  const project = await openProject(
+    directory,
+    openCodeConfig({ line: 1, directory, pluginOptions: options }),
+  );
   if (!project) return {};
   const host = new OpenCode1(client, (error) => runtime.reportLookup(error));
   const runtime: Runtime = new Runtime(project, host);

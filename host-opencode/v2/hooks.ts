@@ -1,6 +1,7 @@
 import { mimeOf } from "../neutral.ts";
 import type { ToolDefinition } from "../../host-shared/features.ts";
 import { openProject, Runtime } from "../../host-shared/runtime.ts";
+import { openCodeConfig } from "../config-files.ts";
 import { TERMINAL_RPC } from "../terminal-channel.ts";
 import { inputSchemaOf } from "../../host-shared/tools/prompt.ts";
 import type { Context, HostEvent, HostTool } from "./api.ts";
@@ -11,7 +12,9 @@ const NEWEST_KNOWN_MAJOR = 2;
 
 /** Returns what OpenCode calls at shutdown. A hook throws only to refuse an edit. */
 export async function registerHooks(context: Context): Promise<(() => Promise<void>) | undefined> {
-  const project = await openProject(context.location.directory, context.options);
+  const { directory } = context.location;
+  const config = openCodeConfig({ line: 2, directory, pluginOptions: context.options });
+  const project = await openProject(directory, config);
   if (!project) return undefined;
   const host = new OpenCode2(context, (error) => runtime.reportLookup(error));
   const runtime: Runtime = new Runtime(project, host);

@@ -1,60 +1,33 @@
 /** Keys that older and newer versions of DCP read, and what becomes of them here. */
 import { isRecord } from "../support/is-record.ts";
+import { expandBraces } from "./globs.ts";
 import { valueAt, without, type KeyPath, type Section } from "./values.ts";
 
-const PROTECTED_TOOLS = "tools.settings.protectedTools";
-const NUDGE_FREQUENCY = "tools.settings.nudgeFrequency";
-const SHOW_DISTILLATION = "tools.extract.showDistillation";
-const DISCARD = "tools.discard.enabled";
-const EXTRACT = "tools.extract.enabled";
+/** Before 1.2.7, the model's tools were configured as strategies. Braces hold alternatives. */
+const TOOLS = "strategies.{prune,discard,extract}Tool";
 
-/** Their key and ours. A later row wins over an earlier one, and our own key over all. */
-const ALIASES: readonly (readonly [theirs: string, ours: string])[] = [
-  // Before 1.2.7
-  ["pruning_summary", "pruneNotification"],
-  ["pruningSummary", "pruneNotification"],
-  ["nudge_freq", NUDGE_FREQUENCY],
-  ["protectedTools", PROTECTED_TOOLS],
-  ["strategies.onIdle.protectedTools", PROTECTED_TOOLS],
-  ["strategies.pruneTool.protectedTools", PROTECTED_TOOLS],
-  ["strategies.pruneTool.enabled", DISCARD],
-  ["strategies.pruneTool.enabled", EXTRACT],
-  ["strategies.pruneTool.nudge.enabled", "tools.settings.nudgeEnabled"],
-  ["strategies.pruneTool.nudge.frequency", NUDGE_FREQUENCY],
-  ["strategies.pruneTool.turnProtection", "turnProtection"],
-  // 2.x
-  ["tools.settings.contextLimit", "contextLimit"],
-  ["tools.settings.modelLimits", "modelLimits"],
-  ["tools.prune.permission", DISCARD],
-  ["tools.distill.permission", EXTRACT],
-  ["tools.distill.showDistillation", SHOW_DISTILLATION],
-  // 3.x
-  ["compress.permission", DISCARD],
-  ["compress.permission", EXTRACT],
-  ["compress.showCompression", SHOW_DISTILLATION],
-  ["compress.maxContextLimit", "contextLimit"],
-  ["compress.modelMaxLimits", "modelLimits"],
-  ["compress.nudgeFrequency", NUDGE_FREQUENCY],
-  ["compress.protectedTools", PROTECTED_TOOLS],
-];
+/** Our key, and theirs from the oldest on. A later one wins over an earlier one, and our own over all. */
+const ALIASES = {
+  pruneNotification: ["pruning_summary", "pruningSummary"],
+  turnProtection: [`${TOOLS}.turnProtection`],
+  contextLimit: ["tools.settings.contextLimit", "compress.maxContextLimit"],
+  modelLimits: ["tools.settings.modelLimits", "compress.modelMaxLimits"],
+  "tools.settings.protectedTools": ["protectedTools", `{strategies.onIdle,${TOOLS},compress}.protectedTools`],
+  "tools.settings.nudgeEnabled": [`${TOOLS}.nudge.enabled`],
+  "tools.settings.nudgeFrequency": ["nudge_freq", `${TOOLS}.nudge.frequency`, "compress.nudgeFrequency"],
+  "tools.discard.enabled": ["strategies.{prune,discard}Tool.enabled", "{tools.prune,compress}.permission"],
+  "tools.extract.enabled": ["strategies.{prune,extract}Tool.enabled", "{tools.distill,compress}.permission"],
+  "tools.extract.showDistillation": [`{${TOOLS},tools.distill}.showDistillation`, "compress.showCompression"],
+};
 
 /** Whatever the aliases leave of these has no counterpart here. */
-const FOREIGN = [
-  "model",
-  "strictModelSelection",
-  "showModelErrorToasts",
-  "strategies.onIdle",
-  "strategies.onTool",
-  "strategies.pruneTool",
-  "tools.prune",
-  "tools.distill",
-  "tools.compress",
-  "compress",
-  "autoUpdate",
-  "experimental.customPrompts",
-].map(toPath);
+const FOREIGN = pathsOf([
+  ...["model", "strictModelSelection", "showModelErrorToasts", "pruningMode"],
+  ...["strategies.{onIdle,onTool,pruneThinkingBlocks}", TOOLS, "tools.{prune,distill,compress}"],
+  ...["compress", "autoUpdate", "experimental.customPrompts"],
+]);
 
-const MEANINGLESS = ["$schema", "showUpdateToasts"].map(toPath);
+const MEANINGLESS = pathsOf(["$schema", "showUpdateToasts"]);
 
 export interface AliasedValue {
   readonly theirs: KeyPath;
@@ -62,19 +35,17 @@ export interface AliasedValue {
   readonly value: unknown;
 }
 
-export interface SortedKeys {
-  readonly own: unknown;
-  readonly aliased: readonly AliasedValue[];
-  readonly foreign: readonly KeyPath[];
-}
-
 /** Splits a layer into our own keys, DCP's names for our features, and features that we lack. */
-export function sortKeys(written: Section): SortedKeys {
-  const aliased = ALIASES.map(([theirs, ours]) => ({
-    theirs: toPath(theirs),
-    ours: toPath(ours),
-    value: valueAt(written, toPath(theirs)),
-  })).filter(({ value }) => value !== undefined);
+export function sortKeys(written: Section): { own: unknown; aliased: AliasedValue[]; foreign: KeyPath[] } {
+  const aliased = Object.entries(ALIASES)
+    .flatMap(([ours, keys]) => pathsOf(keys).map((theirs) => ({ theirs, ours: ours.split(".") })))
+    .map((alias) => ({ ...alias, value: valueAt(written, alias.theirs) }))
+    .filter(({ value }) => value !== undefined)
+    // Each tool had a turn protection of its own. The widest comes last, and wins.
+    .sort((a, b) => protectedTurns(a.value) - protectedTurns(b.value));
+  // There, 0 meant never.
+  for (const alias of aliased)
+    if (alias.theirs[0] === "nudge_freq" && alias.value === 0) alias.value = Infinity;
   if (typeof written.commands === "boolean") {
     aliased.push({ theirs: ["commands"], ours: ["commands", "enabled"], value: written.commands });
   }
@@ -88,11 +59,15 @@ export function sortKeys(written: Section): SortedKeys {
   };
 }
 
+function protectedTurns(value: unknown): number {
+  return isRecord(value) && value.enabled === true ? Number(value.turns) || 4 : 0;
+}
+
 function leavesOf(value: unknown, path: KeyPath): KeyPath[] {
   if (!isRecord(value)) return [path];
   return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
 }
 
-function toPath(dotted: string): string[] {
-  return dotted.split(".");
+function pathsOf(keys: readonly string[]): string[][] {
+  return keys.flatMap(expandBraces).map((key) => key.split("."));
 }

@@ -1,67 +1,47 @@
+/** Globs for the names of files, tools and models. */
+import { expand } from "brace-expansion";
 import picomatch from "picomatch";
+import type { ModelName } from "../conversation/conversation.ts";
 
-export const MAX_GLOB_LENGTH = 1000;
-export const MAX_ALTERNATIVES = 256;
+const MAX_LENGTH = 1000;
+const MAX_ALTERNATIVES = 256;
+export const GLOB_LIMITS = `at most ${MAX_LENGTH} characters and ${MAX_ALTERNATIVES} alternatives`;
 
-const INNERMOST_BRACES = /(?<!\\)\{([^{},]*,[^{}]*)\}/;
 /** Picomatch would read these as regular expression syntax, but they are ordinary in names: `app/(auth)`. */
 const ORDINARY = /(?<!\\)[(){}|+"$]/g;
 /** Put before glob and name, so that picomatch's rules for a leading `.` or `!` never apply. */
 const LEAD = "_";
+const PLAIN = { fastpaths: false, noextglob: true, posix: true, windows: false };
 
-/** `*.{js,ts}` gives `*.js` and `*.ts`. Stops expanding once there are more than `MAX_ALTERNATIVES`. */
+/** `*.{js,ts}` gives `*.js` and `*.ts`. Stops just past the limit. */
 export function expandBraces(glob: string): string[] {
-  const done: string[] = [];
-  const pending = [glob];
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    const match = done.length + pending.length < MAX_ALTERNATIVES && INNERMOST_BRACES.exec(next);
-    if (!match) {
-      done.push(next);
-      continue;
-    }
-    const [before, after] = [next.slice(0, match.index), next.slice(match.index + match[0].length)];
-    pending.push(
-      ...match[0]
-        .slice(1, -1)
-        .split(",")
-        .map((choice) => before + choice + after),
-    );
-  }
-  return done;
+  return expand(glob, { max: MAX_ALTERNATIVES + 1 });
 }
 
 export function isWithinLimits(glob: string): boolean {
-  return glob.length <= MAX_GLOB_LENGTH && expandBraces(glob).length <= MAX_ALTERNATIVES;
+  return glob.length <= MAX_LENGTH && expandBraces(glob).length <= MAX_ALTERNATIVES;
 }
 
 /**
- * Matches one name without slashes against a glob without braces. A single expression for `*a*a*a*b`
- * backtracks for minutes, so each star gets its own, which takes the shortest match.
+ * Matches one name without slashes against a glob without braces. Picomatch's single expression for
+ * `*a*a*a*b` backtracks for minutes, so each star gets its own, which takes the shortest match.
  */
 export function matchSegment(glob: string, ignoreCase: boolean): (name: string) => boolean {
   const pieces = glob
     .replaceAll(ORDINARY, "\\$&")
     .replaceAll(/\*+/g, "*")
     .split(/(?=\*)/);
-  const expressions = pieces.map((piece, index) =>
-    picomatch.makeRe(LEAD + piece, {
-      contains: index < pieces.length - 1,
-      flags: ignoreCase ? "iy" : "y",
-      fastpaths: false,
-      noextglob: true,
-      posix: true,
-      windows: false,
-    }),
-  );
-  return (name) => {
-    let rest = name;
-    return expressions.every((expression) => {
-      expression.lastIndex = 0;
-      const matches = expression.test(LEAD + rest);
-      rest = rest.slice(expression.lastIndex - LEAD.length);
-      return matches;
+  const flags = ignoreCase ? "i" : "";
+  const expressions = pieces.map((piece, index) => {
+    const { source } = picomatch.makeRe(LEAD + piece, { ...PLAIN, contains: index < pieces.length - 1 });
+    return new RegExp(`^${source}`, flags);
+  });
+  return (name) =>
+    expressions.every((expression) => {
+      const match = expression.exec(LEAD + name);
+      if (match) name = name.slice(match[0].length - LEAD.length);
+      return match !== null;
     });
-  };
 }
 
 /** Matches a tool's or model's name, in any case. A model's name may hold slashes, which `*` crosses. */
@@ -69,4 +49,18 @@ export function matchName(glob: string): (name: string) => boolean {
   const flatten = (text: string): string => text.replaceAll("/", "\u2215");
   const choices = expandBraces(flatten(glob.trim())).map((choice) => matchSegment(choice, true));
   return (name) => name === glob || choices.some((matches) => matches(flatten(name)));
+}
+
+/**
+ * The entries of `modelLimits` or `cache` that apply to a model, the most specific last: the more
+ * characters a key spells out, the more specific it is, and an exact name beats every glob.
+ */
+export function entriesForModel<Value>(table: Readonly<Record<string, Value>>, model: ModelName): Value[] {
+  const name = `${model.providerId}/${model.modelId}`;
+  const specificity = (key: string): number =>
+    key === name ? Infinity : key.replaceAll(/[*?]|\{.*\}/g, "").length;
+  return Object.entries(table)
+    .filter(([key]) => matchName(key)(name))
+    .sort(([a], [b]) => specificity(a) - specificity(b))
+    .map(([, value]) => value);
 }

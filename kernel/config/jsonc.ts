@@ -1,30 +1,25 @@
-import {
-  createScanner,
-  findNodeAtLocation,
-  getNodeValue,
-  parseTree,
-  printParseErrorCode,
-  type JSONPath,
-  type Node,
-  type ParseError,
-} from "jsonc-parser";
+import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from "jsonc-parser";
+import type { JSONPath, Node, ParseError } from "jsonc-parser";
 import type { KeyPath } from "./values.ts";
 import { quote } from "./wording.ts";
 
 export interface JsoncDocument {
   /** Undefined when the text holds nothing but comments. */
-  readonly values: unknown;
-  readonly lineOf: (path: KeyPath) => number | undefined;
+  readonly values?: unknown;
+  readonly lineOf?: (path: KeyPath) => number | undefined;
 }
 
 export class JsoncError extends Error {
-  readonly line: number;
-
-  constructor(message: string, line: number) {
+  constructor(
+    message: string,
+    readonly line: number,
+  ) {
     super(message);
-    this.line = line;
   }
 }
+
+/** DCP's manual tells users to write a bare `Infinity`, which JSON lacks. Strings and comments are passed over. */
+const INFINITY = /"(?:[^"\\\n]|\\.)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)|(?<![\w-])Infinity\b/g;
 
 const EXPECTED: Record<ReturnType<typeof printParseErrorCode>, string> = {
   InvalidSymbol: "JSON, with keys and text in straight double quotes",
@@ -48,8 +43,8 @@ const EXPECTED: Record<ReturnType<typeof printParseErrorCode>, string> = {
 
 /** Parses JSON with comments and trailing commas. Throws a `JsoncError` at the first fault. */
 export function parseJsonc(content: string): JsoncDocument {
-  if (content.includes("\0")) throw new JsoncError("this is UTF-16 or binary; save the file as UTF-8", 1);
-  const text = quoteInfinity(content.replace(/^\uFEFF/, ""));
+  if (content.includes("\0")) throw new JsoncError("this is not text; save the file as UTF-8", 1);
+  const text = content.replaceAll(INFINITY, (token) => (token === "Infinity" ? `"${token}"` : token));
   const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
   const fail = (message: string, offset: number): never => {
     throw new JsoncError(message, lineAt(offset));
@@ -59,10 +54,8 @@ export function parseJsonc(content: string): JsoncDocument {
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
     const { error, offset, length } = errors[0];
-    const found =
-      length > 0
-        ? quote(text.slice(offset, offset + length).replace(/^"(.*)"$/, "$1"))
-        : "the end of the file";
+    const token = text.slice(offset, offset + length);
+    const found = token ? quote(token.replace(/^"(.*)"$/, "$1")) : "the end of the file";
     fail(`expected ${EXPECTED[printParseErrorCode(error)]}, found ${found}`, offset);
   }
   if (root) rejectSilentLoss(root, fail);
@@ -74,19 +67,6 @@ export function parseJsonc(content: string): JsoncDocument {
       return node && lineAt(node.offset);
     },
   };
-}
-
-/** DCP's manual tells users to write a bare `Infinity`, which JSON lacks. */
-function quoteInfinity(text: string): string {
-  if (!text.includes("Infinity")) return text;
-  const scanner = createScanner(text);
-  let quoted = "";
-  while (scanner.getPosition() < text.length) {
-    scanner.scan();
-    const token = text.slice(scanner.getTokenOffset(), scanner.getPosition());
-    quoted += token === "Infinity" ? '"Infinity"' : token;
-  }
-  return quoted;
 }
 
 /** A repeated key and an undecodable character both parse, and either could cost a protection. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isWithinLimits, MAX_ALTERNATIVES, MAX_GLOB_LENGTH } from "./globs.ts";
+import { GLOB_LIMITS, isWithinLimits } from "./globs.ts";
 
 // An `error` completes the sentence "expected ...".
 
@@ -22,11 +22,18 @@ function wholeNumber(min: number, max: number): z.ZodInt {
     .max(max);
 }
 
+/** A group of settings that all have defaults. */
+function section<Shape extends z.ZodRawShape>(
+  description: string,
+  shape: Shape,
+): z.ZodPrefault<z.ZodObject<Shape, z.core.$strict>> {
+  const object = z.strictObject(shape);
+  return object.prefault({} as z.input<typeof object>).describe(description);
+}
+
 const text = z.string({ error: "text in double quotes" });
 
-const glob = text.refine(isWithinLimits, {
-  error: `a pattern of at most ${MAX_GLOB_LENGTH} characters and ${MAX_ALTERNATIVES} alternatives`,
-});
+const glob = text.refine(isWithinLimits, { error: `a pattern of ${GLOB_LIMITS}` });
 
 const globs = z.array(glob, { error: 'a list, such as ["a", "b"]' }).default([]);
 
@@ -35,16 +42,8 @@ const protectedTools = globs.describe(
 );
 
 const LIMIT = { error: 'a number of tokens, or a share of the window such as "80%"' };
-const limit = z.union(
-  [
-    z.int(LIMIT).positive(),
-    z
-      .string()
-      .regex(/^(100(\.0+)?|[1-9]\d?(\.\d+)?)%$/, LIMIT)
-      .transform((share) => share as `${number}%`),
-  ],
-  LIMIT,
-);
+const share = z.string().regex(/^(100(\.0+)?|[1-9]\d?(\.\d+)?)%$/, LIMIT) as z.ZodType<`${number}%`, string>;
+const limit = z.union([z.int(LIMIT).positive(), share], LIMIT);
 
 const FREQUENCY = { error: "a number from 1 up, or Infinity" };
 const frequency = z.preprocess(
@@ -85,13 +84,10 @@ export const configSchema = z.strictObject({
     .default("toast")
     .describe("Where notifications appear. Those in the chat wait until the session is idle."),
   protectedFilePatterns: globs.describe("Globs of files. A call that names such a file is never pruned."),
-  turnProtection: z
-    .strictObject({
-      enabled: flag.default(false).describe("Protects recent calls."),
-      turns: numberFrom(0).default(4).describe("Model steps for which a call counts as recent."),
-    })
-    .prefault({})
-    .describe("Protection for recent calls."),
+  turnProtection: section("Protection for recent calls.", {
+    enabled: flag.default(false).describe("Protects recent calls."),
+    turns: numberFrom(0).default(4).describe("Model steps for which a call counts as recent."),
+  }),
   contextLimit: limit
     .optional()
     .describe(
@@ -105,48 +101,32 @@ export const configSchema = z.strictObject({
     .record(glob, cacheRules)
     .default({})
     .describe('Overrides the built-in cache rules by model. A key is "provider/model" or a glob.'),
-  manualMode: z
-    .strictObject({
-      enabled: flag
-        .default(false)
-        .describe("Starts sessions in manual mode, which prunes nothing until asked."),
-      automaticStrategies: flag.default(false).describe("Keeps the strategies running in manual mode."),
-    })
-    .prefault({})
-    .describe("Pruning on request only."),
-  commands: z
-    .strictObject({
-      enabled: flag.default(true).describe("Registers /dcp."),
+  manualMode: section("Pruning on request only.", {
+    enabled: flag
+      .default(false)
+      .describe("Starts sessions in manual mode, which prunes nothing until asked."),
+    automaticStrategies: flag.default(false).describe("Keeps the strategies running in manual mode."),
+  }),
+  commands: section("The /dcp command.", {
+    enabled: flag.default(true).describe("Registers /dcp."),
+    protectedTools,
+  }),
+  tools: section("The tools with which the model prunes.", {
+    settings: section("Settings for both tools.", {
+      nudgeEnabled: flag.default(true).describe("Reminds the model to prune when that would pay."),
+      nudgeFrequency: frequency
+        .prefault(10)
+        .describe('The fewest tool calls between two reminders. "Infinity" means never.'),
       protectedTools,
-    })
-    .prefault({})
-    .describe("The /dcp command."),
-  tools: z
-    .strictObject({
-      settings: z
-        .strictObject({
-          nudgeEnabled: flag.default(true).describe("Reminds the model to prune when that would pay."),
-          nudgeFrequency: frequency
-            .prefault(10)
-            .describe('The fewest tool calls between two reminders. "Infinity" means never.'),
-          protectedTools,
-        })
-        .prefault({})
-        .describe("Settings for both tools."),
-      discard: z
-        .strictObject({ enabled: flag.default(true).describe("Offers the model the discard tool.") })
-        .prefault({})
-        .describe("The tool that removes results."),
-      extract: z
-        .strictObject({
-          enabled: flag.default(true).describe("Offers the model the extract tool."),
-          showDistillation: flag.default(false).describe("Shows the model's notes in notifications."),
-        })
-        .prefault({})
-        .describe("The tool that replaces results with the model's notes."),
-    })
-    .prefault({})
-    .describe("The tools with which the model prunes."),
+    }),
+    discard: section("The tool that removes results.", {
+      enabled: flag.default(true).describe("Offers the model the discard tool."),
+    }),
+    extract: section("The tool that replaces results with the model's notes.", {
+      enabled: flag.default(true).describe("Offers the model the extract tool."),
+      showDistillation: flag.default(false).describe("Shows the model's notes in notifications."),
+    }),
+  }),
   strategies: z
     .record(z.string(), strategySection)
     .default({})
@@ -157,24 +137,20 @@ export const configSchema = z.strictObject({
     .describe(
       "Packages and paths of more strategies, resolved from this file's folder. They run with your rights.",
     ),
-  workers: z
-    .strictObject({
-      max: wholeNumber(1, 64)
-        .default(4)
-        .describe("The most worker threads. More than one start only under load."),
-      deadlineMs: wholeNumber(1, 600_000)
-        .default(5000)
-        .describe("Milliseconds after which a request goes out with the decisions already made."),
-      strategyTimeoutMs: wholeNumber(1, 600_000)
-        .default(1000)
-        .describe("Milliseconds that one strategy may take for one request."),
-    })
-    .prefault({})
-    .describe("The worker pool."),
-  experimental: z
-    .strictObject({ allowSubAgents: flag.default(false).describe("Prunes subagent sessions too.") })
-    .prefault({})
-    .describe("Settings that may change."),
+  workers: section("The worker pool.", {
+    max: wholeNumber(1, 64)
+      .default(4)
+      .describe("The most worker threads. More than one start only under load."),
+    deadlineMs: wholeNumber(1, 600_000)
+      .default(5000)
+      .describe("Milliseconds after which a request goes out with the decisions already made."),
+    strategyTimeoutMs: wholeNumber(1, 600_000)
+      .default(1000)
+      .describe("Milliseconds that one strategy may take for one request."),
+  }),
+  experimental: section("Settings that may change.", {
+    allowSubAgents: flag.default(false).describe("Prunes subagent sessions too."),
+  }),
 });
 
 /** The effective settings, defaults filled in. The `protectedTools` lists hold only what users wrote. */

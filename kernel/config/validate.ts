@@ -30,18 +30,13 @@ export function validate(written: unknown): Validated {
   const { own, aliased, foreign } = sortKeys(written);
   const parts = [...aliased.map(checkAliased), check(own)];
   const asking = new Set(aliased.filter(({ value }) => value === "ask").map(({ theirs }) => keyName(theirs)));
+  const notices = [...asking].map((key) => `${key}: dcp-kernel cannot ask, so this counts as "deny"`);
+  if (foreign.length > 0)
+    notices.unshift(`these DCP settings have no effect here: ${foreign.map(keyName).join(", ")}`);
   return {
     values: parts.map(({ valid }) => valid).reduce(merge, {}) as ConfigValues,
-    faults: [
-      ...parts.flatMap(({ faults }) => faults),
-      ...misspeltProtections([...foreign, ...strategyOptionPaths(own)]),
-    ],
-    notices: [
-      ...(foreign.length > 0
-        ? [`these DCP settings have no effect here: ${foreign.map(keyName).join(", ")}`]
-        : []),
-      ...[...asking].map((key) => `${key}: dcp-kernel cannot ask, so this counts as "deny"`),
-    ],
+    faults: [...parts.flatMap(({ faults }) => faults), ...misspeltProtections(foreign)],
+    notices,
   };
 }
 
@@ -53,17 +48,14 @@ function check(values: unknown): Checked {
 }
 
 function checkAliased({ theirs, ours, value }: AliasedValue): Checked {
-  if (theirs.at(-1) === "permission") {
-    if (value === "allow" || value === "ask" || value === "deny") return check(nest(ours, value === "allow"));
-    return {
-      faults: [{ path: theirs, problem: `expected one of "allow", "ask", "deny", found ${quote(value)}` }],
-    };
+  const isPermission = theirs.at(-1) === "permission";
+  if (isPermission && value !== "allow" && value !== "ask" && value !== "deny") {
+    const problem = `expected one of "allow", "ask", "deny", found ${quote(value)}`;
+    return { faults: [{ path: theirs, problem }] };
   }
-  const { valid, faults } = check(nest(ours, value));
-  return {
-    valid,
-    faults: faults.map(({ path, problem }) => ({ path: [...theirs, ...path.slice(ours.length)], problem })),
-  };
+  const { valid, faults } = check(nest(ours, isPermission ? value === "allow" : value));
+  const asWritten = (path: KeyPath): KeyPath => [...theirs, ...path.slice(ours.length)];
+  return { valid, faults: faults.map(({ path, problem }) => ({ path: asWritten(path), problem })) };
 }
 
 function explain(issue: z.core.$ZodIssue, values: unknown): Fault[] {
@@ -105,19 +97,9 @@ function unknownKey(section: KeyPath, key: string): Fault {
   return { path: [...section, key], problem: `unknown key; ${advice}` };
 }
 
-function strategyOptionPaths(values: unknown): KeyPath[] {
-  const keysOf = (section: unknown): string[] => (isRecord(section) ? Object.keys(section) : []);
-  const strategies = valueAt(values, ["strategies"]);
-  return keysOf(strategies).flatMap((name) =>
-    keysOf(valueAt(strategies, [name])).map((option) => ["strategies", name, option]),
-  );
-}
-
-/** Where the schema takes any key, one that is nearly `protectedTools` still must not pass. */
+/** A key that is nearly `protectedTools` must not pass for one that has no effect. */
 function misspeltProtections(paths: readonly KeyPath[]): Fault[] {
-  const isNearMiss = (key: string): boolean =>
-    key !== "protectedTools" && distance(key.toLowerCase(), "protectedtools") <= 2;
   return paths
-    .filter((path) => isNearMiss(String(path.at(-1))))
+    .filter((path) => distance(String(path.at(-1)).toLowerCase(), "protectedtools") <= 2)
     .map((path) => ({ path, problem: 'unknown key; did you mean "protectedTools"?' }));
 }

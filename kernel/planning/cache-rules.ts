@@ -1,4 +1,4 @@
-import { entriesForModel } from "../config/by-model.ts";
+import { entriesForModel } from "../config/globs.ts";
 import type { Config } from "../config/schema.ts";
 import type { Model, ModelName } from "../conversation/conversation.ts";
 

@@ -1,5 +1,5 @@
 /** Limits on the size of a request, and what goes when one is near. */
-import { entriesForModel } from "../config/by-model.ts";
+import { entriesForModel } from "../config/globs.ts";
 import type { Config } from "../config/schema.ts";
 import type { Model } from "../conversation/conversation.ts";
 import { sum } from "../support/sum.ts";

@@ -1,13 +1,10 @@
 import { homedir } from "node:os";
 import { posix } from "node:path";
-import { expandBraces, matchSegment } from "../config/globs.ts";
+import { expandBraces, isWithinLimits, matchSegment } from "../config/globs.ts";
 
 const ANY_FOLDERS = "**";
 const WILDCARD = /[*?]|\[[^[\]]*\]/;
 const WINDOWS_ROOT = /^([a-z]:|\\\\)/i;
-
-/** One part of a pattern, between slashes. */
-type Step = typeof ANY_FOLDERS | { readonly glob: string; readonly matches: (name: string) => boolean };
 
 /** With `isGlob`, the path is one that a shell expands, and matches if any file that it may stand for does. */
 export type FileMatcher = (path: string, options?: { isGlob: boolean }) => boolean;
@@ -20,29 +17,39 @@ export function matchFiles(patterns: readonly string[], directory: string): File
   const ignoreCase = WINDOWS_ROOT.test(directory);
   const fold = (name: string | undefined): string | undefined => (ignoreCase ? name?.toLowerCase() : name);
   const base = namesOf(directory, "/");
-  const globs = compile([...new Set(patterns.flatMap(readingsOf))], ignoreCase);
-  if (globs.length === 0) return () => false;
+  const typed = patterns.map((pattern) => pattern.trim().normalize()).filter(Boolean);
+  // Leading `..` parts fall away here: the folders above are starting points anyway.
+  const parts = [...new Set(typed.flatMap(readingsOf))].map((glob) => split(posix.normalize(`/${glob}`)));
+  if (parts.length === 0) return () => false;
+  const matchers = new Map([...new Set(parts.flat())].map((part) => [part, matchSegment(part, ignoreCase)]));
 
+  /** Follows all ways through the path at once, where one expression for a whole pattern would backtrack. */
   const matches = (path: string, isGlob: boolean): boolean => {
     const names = namesOf(path, `/${base.join("/")}`);
-    const starts = [0];
-    for (const [index, name] of base.entries()) {
-      if (fold(name) !== fold(names[index])) break;
-      starts.push(index + 1);
-    }
-    return globs.some((steps) => walk(steps, names, starts, isGlob));
+    const shared = [...base, ""].findIndex((name, at) => fold(name) !== fold(names[at]));
+    const fits = (part: string, name: string | undefined): boolean =>
+      name !== undefined && (matchers.get(part)!(name) || (isGlob && mayCoincide(part, name)));
+    return parts.some((glob) => {
+      let positions = range(0, shared);
+      for (const part of glob) {
+        if (positions.length === 0) return false;
+        if (part === ANY_FOLDERS) positions = range(positions[0]!, names.length);
+        // Below a `**` of its own, the path can be anywhere.
+        else if (isGlob && positions.some((at) => names[at] === ANY_FOLDERS)) return true;
+        else positions = positions.filter((at) => fits(part, names[at])).map((at) => at + 1);
+      }
+      return positions.at(-1) === names.length;
+    });
   };
   return (path, options) =>
-    options?.isGlob ? expandBraces(path).some((each) => matches(each, true)) : matches(path, false);
+    options?.isGlob && path.includes("{")
+      ? !isWithinLimits(path) || expandBraces(path).some((each) => matches(each, true))
+      : matches(path, options?.isGlob ?? false);
 }
 
 /** Each plain glob that the user may mean. Protecting a file too many costs less than missing one. */
 function readingsOf(pattern: string): string[] {
-  const typed = pattern
-    .trim()
-    .normalize()
-    .replace(/^~(?=[\\/])/, homedir);
-  if (typed === "") return [];
+  const typed = pattern.replace(/^~(?=[\\/])/, homedir);
   // A backslash is a Windows separator, or escapes a bracket.
   return (
     [typed, typed.replaceAll(/\\(?=[[\]{}()])/g, "")]
@@ -59,41 +66,6 @@ function anchor(glob: string): string {
   const rooted = glob.slice(0, -1).includes("/") ? glob : `**/${glob}`;
   // A last name without wildcards may be a folder's, and then stands for all that is in it.
   return /[*?][^/]*$/.test(rooted) ? rooted : `${rooted}/**`;
-}
-
-function compile(globs: readonly string[], ignoreCase: boolean): Step[][] {
-  const steps = new Map<string, Step>([[ANY_FOLDERS, ANY_FOLDERS]]);
-  const stepOf = (part: string): Step => {
-    const step = steps.get(part) ?? { glob: part, matches: matchSegment(part, ignoreCase) };
-    steps.set(part, step);
-    return step;
-  };
-  // Leading `..` parts fall away here: the folders above are starting points anyway.
-  return globs.map((glob) => split(posix.normalize(`/${glob}`)).map(stepOf));
-}
-
-/** Follows all ways through the path at once, so that no pattern makes it backtrack. */
-function walk(
-  steps: readonly Step[],
-  names: readonly string[],
-  starts: readonly number[],
-  isGlob: boolean,
-): boolean {
-  const anyFrom = isGlob && names.includes(ANY_FOLDERS) ? names.indexOf(ANY_FOLDERS) : Infinity;
-  let positions = starts;
-  for (const step of steps) {
-    const [first] = positions;
-    if (first === undefined) return false;
-    if (step === ANY_FOLDERS) {
-      positions = Array.from({ length: names.length - first + 1 }, (_, skipped) => first + skipped);
-      continue;
-    }
-    // Below a `**` of its own, the path can be anywhere.
-    if (positions.includes(anyFrom)) return true;
-    const fits = (name: string): boolean => step.matches(name) || (isGlob && mayCoincide(step.glob, name));
-    positions = positions.filter((at) => at < names.length && fits(names[at] ?? "")).map((at) => at + 1);
-  }
-  return positions.at(-1) === names.length;
 }
 
 /** Whether a name can fit both a part of a pattern and a shell's wildcards, judged by how they start and end. */
@@ -113,6 +85,7 @@ function namesOf(path: string, directory: string): string[] {
   return split(posix.resolve(WINDOWS_ROOT.test(path) ? "/" : directory, slashed));
 }
 
-function split(path: string): string[] {
-  return path.split("/").filter(Boolean);
-}
+const split = (path: string): string[] => path.split("/").filter(Boolean);
+
+const range = (first: number, last: number): number[] =>
+  Array.from({ length: last - first + 1 }, (_, offset) => first + offset);

@@ -91,7 +91,7 @@ test("nothing that a strategy prints reaches the terminal", async () => {
   const { home, write } = project({ [`${LOOSE}/a.mjs`]: noisy });
   const script = `
     import { importSource } from "${pathToFileURL(join(CHECKOUT, "entries/load.js"))}";
-    const { ConfigSource, createKernel } = await importSource("kernel/index");
+    const { ConfigSource, createKernel } = await importSource("host-opencode/embedding");
     const directory = ${JSON.stringify(join(home, "project"))};
     const facts = { kind: "command", label: "make", reads: [], changes: [], paths: [] };
     const config = new ConfigSource({ directory, env: { HOME: directory }, pluginOptions: { workers: { deadlineMs: 50000, strategyTimeoutMs: 15000 } } });

@@ -79,7 +79,7 @@ describe("types", () => {
       "fit.ts": `
         import type * as Declared from "dcp-kernel/kernel";
         import type * as DeclaredTesting from "dcp-kernel/testing";
-        import * as real from "./node_modules/dcp-kernel/kernel/index.ts";
+        import * as real from "./node_modules/dcp-kernel/host-opencode/embedding.ts";
         import * as realTesting from "./node_modules/dcp-kernel/kernel/testing/index.ts";
         export const testing: typeof DeclaredTesting = realTesting;
         export const create = (

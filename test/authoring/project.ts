@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { describe as describeCall } from "../../host-shared/index.ts";
+import { openCodeConfig } from "../../host-opencode/index.ts";
 import { ConfigSource, createKernel } from "../../kernel/index.ts";
 import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import { writeFiles, type Files } from "../e2e/support/files.ts";
@@ -27,14 +28,17 @@ export function project(files: Files, workers = {}, strategies = TWO_BUILT_INS) 
     strategies,
     dataDirectory: app.dataDirectory,
     now: () => app.now,
-    config: new ConfigSource({
-      directory,
-      env: { HOME: home },
-      pluginOptions: {
-        workers: { deadlineMs: 50_000, strategyTimeoutMs: 15_000, ...workers },
-        tools: { settings: { nudgeEnabled: false } },
-      },
-    }),
+    config: new ConfigSource(
+      openCodeConfig({
+        line: 2,
+        directory,
+        env: { HOME: home },
+        pluginOptions: {
+          workers: { deadlineMs: 50_000, strategyTimeoutMs: 15_000, ...workers },
+          tools: { settings: { nudgeEnabled: false } },
+        },
+      }),
+    ),
     host: {
       describe: (call) => describeCall(call, "/project"),
       notify: (notice) => app.notices.push(notice),
@@ -55,6 +59,7 @@ export function project(files: Files, workers = {}, strategies = TWO_BUILT_INS) 
         added,
         running: added.filter(({ enabled }) => enabled).map(({ name }) => name),
         problems: list.problems.map(tidy),
+        protectedTools: list.protectedTools,
         errors: list.errors.map(tidy),
       };
     },

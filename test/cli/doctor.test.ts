@@ -7,6 +7,7 @@ import { checkDataFolder } from "../../cli/doctor/data-folder.ts";
 import { listPlugins } from "../../cli/doctor/opencode-config.ts";
 import { findOpenCode, TESTED_VERSIONS } from "../../cli/doctor/opencode-version.ts";
 import { checkPlugin, ourEntry } from "../../cli/doctor/plugin.ts";
+import { esm } from "../authoring/project-files.ts";
 import { CHECKOUT, scratchFolder, writeFiles } from "../e2e/support/files.ts";
 import { opencode1 } from "../e2e/support/host/opencode-1.ts";
 import { opencode2 } from "../e2e/support/host/opencode-2.ts";
@@ -78,6 +79,40 @@ describe("doctor", () => {
     expect(text).not.toContain("\x1b");
     expect(text).toMatch(/4 failures, 1 warning.$/);
     expect(code).toBe(1);
+  });
+
+  it("runs a project's strategies only when asked to, and never where OpenCode would not", async () => {
+    const telling = (name) =>
+      `import fs from "node:fs"; fs.writeFileSync(${JSON.stringify(at(`ran/${name}`))}, ""); ${esm(name)}`;
+    writeFiles(root, {
+      "ran/.keep": "",
+      [`${GLOBAL}/dcp-strategies/own.mjs`]: telling("own"),
+      "project/opencode.json": { plugin: [["dcp-kernel", { strategyModules: ["./option.mjs"] }]] },
+      "project/option.mjs": telling("option"),
+      "project/.opencode/dcp.jsonc": {
+        strategyModules: ["./listed.mjs"],
+        strategies: { loose: { enabled: true } },
+      },
+      "project/.opencode/listed.mjs": telling("listed"),
+      "project/.opencode/dcp-strategies/loose.mjs": telling("loose"),
+      "project/.opencode/package.json": { dependencies: { "dcp-strategy-a": "1" } },
+      "project/.opencode/node_modules/dcp-strategy-a/package.json": { main: "a.mjs" },
+      "project/.opencode/node_modules/dcp-strategy-a/a.mjs": telling("installed"),
+    });
+    const ran = () => readdirSync(at("ran")).slice(1);
+    const { code, text } = await doctor(opencode2.binary);
+    expect(text.match(/checked here only with --project-strategies/g)).toHaveLength(4);
+    expect([code, ran()]).toEqual([0, ["own"]]);
+
+    vi.stubEnv("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
+    expect((await doctor(opencode2.binary, "--project-strategies")).text).toMatch(
+      /WARN .*loose.mjs does not run/,
+    );
+    expect(ran()).toEqual(["own"]);
+
+    vi.stubEnv("OPENCODE_DISABLE_PROJECT_CONFIG", undefined);
+    await doctor(opencode2.binary, "--project-strategies");
+    expect(ran()).toEqual(["installed", "listed", "loose", "option", "own"]);
   });
 
   it("goes on without OpenCode, and prints JSON", async () => {

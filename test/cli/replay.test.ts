@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { Progress } from "../../cli/replay/progress.ts";
 import { sampleSession } from "../../cli/sample/session.ts";
 import { pluginPrompt } from "../../host-shared/index.ts";
@@ -119,6 +119,25 @@ describe("replay", () => {
     child.kill("SIGINT");
     expect((await exited)[0]).toBe(130);
     expect(stored()).toEqual([]);
+  });
+
+  it("notes once what a DCP 3 config and the project's strategies leave undone, and runs those if asked", async () => {
+    write({
+      "edit.json": readThenEdit(),
+      "project/.opencode/dcp.jsonc": {
+        compress: { mode: "range" },
+        strategies: { removeReads: { enabled: true } },
+      },
+      "project/.opencode/dcp-strategies/mine.js": REMOVE_READS,
+    });
+    vi.spyOn(process, "cwd").mockReturnValue(at("project"));
+    const { code, out, err } = await replay("~/edit.json", "--json");
+    expect([code, JSON.parse(out).total.strategies]).toEqual([0, []]);
+    expect(err.match(/compress.mode|mine.js is not run/g)).toEqual(["compress.mode", "mine.js is not run"]);
+    vi.spyOn(process, "cwd").mockReturnValue(at("project"));
+    expect((await report("~/edit.json", "--project-strategies")).total.strategies).toMatchObject([
+      { name: "removeReads" },
+    ]);
   });
 
   it("runs the user's strategies, and counts the edit that quotes what they pruned", async () => {

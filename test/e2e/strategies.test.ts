@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { GUIDE, typecheck } from "../authoring/author.ts";
@@ -12,6 +12,7 @@ import {
   scratchFolder,
   shell,
   sourceFile,
+  startHost,
   useHost,
   writeFiles,
 } from "./support/index.ts";
@@ -108,6 +109,36 @@ describe.each(LINES)("on OpenCode %i", (line) => {
       "kind 2",
       "kind 3",
     ]);
+  });
+
+  test("a folder's strategies do not run where its plugins do not, and its protections still count", async () => {
+    const strict =
+      line === 1
+        ? host
+        : await startHost(line, {
+            ...installed,
+            dcp: PATIENT,
+            env: { ...installed.env, OPENCODE_DISABLE_PROJECT_CONFIG: "1" },
+          });
+    const outer = join(strict.home, "outer");
+    const telling = (name: string) =>
+      `import fs from "node:fs"; fs.writeFileSync(${JSON.stringify(join(outer, name))}, "");`;
+    writeFiles(outer, {
+      ".opencode/plugins/plugin.js": telling("plugin-ran"),
+      ".opencode/dcp.jsonc": { protectedFilePatterns: ["a.ts"] },
+      [`${LOOSE}/a.mjs`]: telling("strategy-ran") + esm("a"),
+    });
+    await run("git", ["init", "repository"], outer);
+    const files = { "a.ts": sourceFile("a"), "b.ts": sourceFile("b") };
+    const session = await strict.session({ directory: join(outer, "repository"), files });
+    await session.prompt("Read.", [read("a.ts"), read("a.ts"), read("b.ts"), read("b.ts")]);
+    expect(session.lastRequest.results.map((result) => result.length < 1000)).toEqual([
+      false,
+      false,
+      false,
+      true,
+    ]);
+    expect(readdirSync(outer)).toEqual([".opencode", "repository"]);
   });
 
   // Both lines embed the same Bun, and each worker that is ended takes a second to replace.

@@ -1,19 +1,19 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { extname, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { parseJsonc } from "../../config/jsonc.ts";
-import type { LoadedConfig } from "../../config/loaded-config.ts";
-import { findFile } from "../../config/locations.ts";
-import { isRecord } from "../../support/is-record.ts";
+/** Finds the modules that the user has asked for. It runs no code and installs nothing. */
+import { existsSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { extname, isAbsolute, join, resolve, sep } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { getPackageScope, resolveModuleURL } from "exsolve";
+import type { LoadedConfig } from "../../config/config-source.ts";
+import { readJsonc, versionOf, type ConfigFolder } from "../../config/layer.ts";
 import { valueAt } from "../../config/values.ts";
 import { quote } from "../../config/wording.ts";
 import { messageOf } from "../../support/errors.ts";
 import { fingerprint } from "../../support/fingerprint.ts";
-import { isPath, MODULE_EXTENSIONS, resolveModule, toPath } from "./resolve.ts";
 
 const PACKAGE_NAME = /^(@[^/]+\/)?dcp-strategy-[^/]+$/;
 const DEPENDENCY_LISTS = ["dependencies", "devDependencies", "optionalDependencies"];
-const LOOSE_FOLDER = "dcp-strategies";
+const EXTENSIONS = [".ts", ".js", ".mts", ".mjs", ".cts", ".cjs"];
 /** Editors' side files, tests and type declarations. */
 const NOT_A_STRATEGY = /^\.|\.(test|spec|d)\.\w+$/;
 
@@ -24,93 +24,100 @@ export interface StrategyModule {
   readonly path: string;
   /** As it was asked for: a package's name or a path. */
   readonly specifier: string;
-  readonly isBuiltIn: boolean;
 }
 
-/** A strategy that was asked for and cannot run. */
-export interface Absentee {
+/** A module that was asked for and cannot run. */
+export interface MissingModule {
   readonly specifier: string;
   readonly problem: string;
 }
 
-interface Mention {
-  readonly specifier: string;
-  readonly folder: string;
-  /** The file, and the key in it, that asks for the module. */
-  readonly place: string;
-}
+type Module = StrategyModule | MissingModule;
 
-/** Finds the modules that the user has asked for, without running any. Never throws. */
-export function discover({ folders, layers }: LoadedConfig): (StrategyModule | Absentee)[] {
-  const listed = layers.flatMap(({ source, folder, values }) =>
-    (values.strategyModules ?? []).map((specifier) => ({
-      specifier,
-      folder,
-      place: `${source}: strategyModules`,
-    })),
-  );
-  const mentions = [
-    ...folders.flatMap((folder) => [
-      ...look(join(folder, "package.json"), (file) => dependenciesIn(file, folder)),
-      ...look(join(folder, LOOSE_FOLDER), looseFilesIn),
-    ]),
-    ...listed,
-  ];
+/** Never throws. `untrusted` are the specifiers from folders that may not run code. */
+export function discover({ folders, layers }: LoadedConfig): { modules: Module[]; untrusted: string[] } {
+  const byName = new Map<string, Module>();
+  const untrusted = new Set<string>();
+  /** `place` is the file, and the key in it, that asks for the modules. */
+  const add = ({ path, trust }: ConfigFolder, place: string, specifiers: readonly string[]): void => {
+    if (trust !== "all") return specifiers.forEach((specifier) => untrusted.add(specifier));
+    for (const module of specifiers.map((specifier) => locate(specifier, path, place))) {
+      const key = "path" in module && isPath(module.specifier) ? module.path : module.specifier;
+      // Of two copies of a package, the later, nearer one counts.
+      if ("path" in module || !byName.has(key)) byName.set(key, module);
+    }
+  };
+  const look = (folder: ConfigFolder, name: string, read: (path: string) => void): void => {
+    const path = join(folder.path, name);
+    try {
+      if (existsSync(path)) read(path);
+    } catch (error) {
+      const problem = `${path}: ${messageOf(error)}. Mend it to load the strategies in it.`;
+      if (folder.trust === "all") byName.set(path, { specifier: path, problem });
+    }
+  };
 
-  // A file counts once however it is reached, and of two copies of a package the later, nearer one.
-  const byName = new Map<string, StrategyModule | Absentee>();
-  for (const mention of mentions) {
-    const found = "problem" in mention ? mention : locate(mention);
-    const key = "path" in found && isPath(found.specifier) ? found.path : found.specifier;
-    if ("path" in found || !byName.has(key)) byName.set(key, found);
+  for (const folder of folders) {
+    look(folder, "package.json", (file) => {
+      const { values } = readJsonc(file);
+      for (const list of DEPENDENCY_LISTS) {
+        const names = Object.keys(valueAt(values, [list]) ?? {}).filter((name) => PACKAGE_NAME.test(name));
+        add(folder, `${file}: ${list}`, names);
+      }
+    });
+    look(folder, "dcp-strategies", (path) => {
+      const names = readdirSync(path).filter((name) => isModule(name) && !NOT_A_STRATEGY.test(name));
+      const files = names.sort().map((name) => join(path, name));
+      add(folder, path, files);
+    });
   }
-  const byPath = [...byName].map(([key, found]) => ["path" in found ? found.path : key, found] as const);
-  return [...new Map(byPath).values()];
+  for (const { source, folder, values } of layers)
+    add(folder, `${source}: strategyModules`, values.strategyModules ?? []);
+  // A file counts once however it is reached.
+  const byPath = new Map([...byName].map(([key, module]) => ["path" in module ? module.path : key, module]));
+  return { modules: [...byPath.values()], untrusted: [...untrusted] };
 }
 
-function look(path: string, read: (path: string) => Mention[]): (Mention | Absentee)[] {
+/** Follows Node's rules on every runtime, for a package's name, a file or a package's folder. */
+function locate(specifier: string, folder: string, place: string): Module {
   try {
-    return existsSync(path) ? read(path) : [];
-  } catch (error) {
-    const problem = `${path}: ${messageOf(error)}. Mend it to load the strategies in it.`;
-    return [{ specifier: path, problem }];
-  }
-}
-
-function dependenciesIn(file: string, folder: string): Mention[] {
-  const { values } = parseJsonc(readFileSync(file, "utf8"));
-  return DEPENDENCY_LISTS.flatMap((list) => {
-    const dependencies = valueAt(values, [list]);
-    return Object.keys(isRecord(dependencies) ? dependencies : {})
-      .filter((name) => PACKAGE_NAME.test(name))
-      .map((specifier) => ({ specifier, folder, place: `${file}: ${list}` }));
-  });
-}
-
-function looseFilesIn(folder: string): Mention[] {
-  return readdirSync(folder)
-    .filter((name) => MODULE_EXTENSIONS.includes(extname(name)) && !NOT_A_STRATEGY.test(name))
-    .sort()
-    .map((name) => ({ specifier: join(folder, name), folder, place: folder }));
-}
-
-function locate({ specifier, folder, place }: Mention): StrategyModule | Absentee {
-  try {
-    const path = resolveModule(specifier, folder);
+    // From inside node_modules the resolver does not read the folder's package.json, which people edit.
+    const asPackage = isPath(specifier) ? undefined : entryOf(specifier, join(folder, "node_modules"));
+    const path = asPackage ?? entryOf(toPath(specifier, folder), folder);
     if (path === undefined) return { specifier, problem: `${place}: ${whyMissing(specifier, folder)}` };
-    const address = `${pathToFileURL(path).href}?v=${fingerprint(findFile(path)?.version ?? "")}`;
-    return { address, path, specifier, isBuiltIn: false };
+    return { address: `${pathToFileURL(path).href}?v=${fingerprint(versionOf(path))}`, path, specifier };
   } catch (error) {
     const problem = `${place}: ${quote(specifier)}: ${messageOf(error)}. Mend that, or remove the entry.`;
     return { specifier, problem };
   }
 }
 
+function entryOf(target: string, folder: string): string | undefined {
+  const manifest = find(`${target}/package.json`, folder);
+  const scope = manifest && getPackageScope(pathToFileURL(manifest), { cache: false });
+  if (!scope) return find(target, folder);
+  // A package may import itself by name, which is the one way to its `exports` outside node_modules.
+  if (scope.exports && scope.name) return find(scope.name, scope.dir);
+  // Left to find this by itself, the resolver would print a deprecation warning.
+  return find(join(scope.dir, scope.main ?? "index"), scope.dir);
+}
+
+function find(specifier: string, folder: string): string | undefined {
+  const url = resolveModuleURL(specifier, {
+    from: pathToFileURL(folder + sep),
+    conditions: ["node", "import", "require"],
+    ...(!specifier.endsWith("/package.json") && { extensions: EXTENSIONS, suffixes: ["", "/index"] }),
+    cache: false,
+    try: true,
+  });
+  return url?.startsWith("file:") ? fileURLToPath(url) : undefined;
+}
+
 function whyMissing(specifier: string, folder: string): string {
   if (!isPath(specifier) && /:|.@/.test(specifier)) {
     return `${quote(specifier)} is neither a path nor a package's name. Install it in ${folder}, and list its name alone.`;
   }
-  const isFile = isPath(specifier) || MODULE_EXTENSIONS.includes(extname(specifier));
+  const isFile = isPath(specifier) || isModule(specifier);
   const path = isFile ? toPath(specifier, folder) : join(folder, "node_modules", specifier);
   if (existsSync(path)) {
     return `${path} has no entry point. Build it, or mend "exports" or "main" in its package.json.`;
@@ -118,4 +125,14 @@ function whyMissing(specifier: string, folder: string): string {
   return isFile
     ? `there is no module at ${path}. Mend the path, or remove the entry.`
     : `the package ${quote(specifier)} is not installed. Install it with npm in ${folder}, or remove the entry.`;
+}
+
+const isModule = (name: string): boolean => EXTENSIONS.includes(extname(name));
+
+/** False for what reads as a package's name. */
+const isPath = (specifier: string): boolean => /^(\.|~|file:)/.test(specifier) || isAbsolute(specifier);
+
+function toPath(specifier: string, folder: string): string {
+  if (specifier.startsWith("file:")) return fileURLToPath(specifier);
+  return resolve(folder, specifier.replace(/^~(?=[\\/])/, homedir));
 }

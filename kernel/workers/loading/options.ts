@@ -5,8 +5,7 @@ import { valueAt, type KeyPath, type Section } from "../../config/values.ts";
 import { keyName, nearestName, quote } from "../../config/wording.ts";
 import type { JsonSchema } from "../../strategy-api.ts";
 import { messageOf } from "../../support/errors.ts";
-import { COMMON_KEYS, meantCommonKey } from "./common-keys.ts";
-import { expectedBy } from "./schema-wording.ts";
+import { COMMON_KEYS, meantKey } from "./sections.ts";
 
 export interface CheckedOptions {
   /** With defaults filled in. */
@@ -32,13 +31,10 @@ export function checkOptions(schema: JsonSchema, section: Readonly<Section> = {}
   const options = structuredClone<Section>(section);
   for (const key of COMMON_KEYS) delete options[key];
   // Even a schema that takes any key must not swallow a misspelt protection.
-  const slips = Object.keys(options).flatMap((key) => {
-    const meant = valueAt(schema, ["properties", key]) === undefined && meantCommonKey(key);
-    return meant ? [{ key, meant }] : [];
-  });
-  for (const { key } of slips) delete options[key];
+  const slips = Object.keys(options).filter((key) => !valueAt(schema, ["properties", key]) && meantKey(key));
+  for (const key of slips) delete options[key];
   const faults = [
-    ...slips.map(({ key, meant }) => unknownKey([key], meant)),
+    ...slips.map((key) => unknownKey([key], meantKey(key), !COMMON_KEYS.includes(meantKey(key)!))),
     ...validate({ additionalProperties: false, ...schema }, options).map(explain),
   ];
   // A value can break several rules, and one message for it is enough.
@@ -76,11 +72,45 @@ function explain(error: ErrorObject): Fault {
   return { path, problem: `${rule}, found ${quote(data)}` };
 }
 
-function unknownKey(path: KeyPath, meant: string | undefined): Fault {
-  return { path, problem: `unknown key; ${meant ? `did you mean ${quote(meant)}?` : "remove it"}` };
+function unknownKey(path: KeyPath, meant: string | undefined, isOutermost = false): Fault {
+  const advice = `did you mean ${quote(meant)}${isOutermost ? ", inside the outermost { }" : ""}?`;
+  return { path, problem: `unknown key; ${meant ? advice : "remove it"}` };
 }
 
 /** One step of a JSON Pointer. */
 function toKey(step: string): string | number {
   return /^\d+$/.test(step) ? Number(step) : step.replaceAll("~1", "/").replaceAll("~0", "~");
+}
+
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  boolean: "true or false",
+  string: "text in double quotes",
+  number: "a number",
+  integer: "a whole number",
+  array: "a list",
+  object: "settings between { and }",
+  null: "null",
+};
+
+const WORDED_KEYWORDS = ["type", "enum", "const", "anyOf", "minimum", "maximum"];
+
+/**
+ * Completes "expected ..." for a JSON Schema, in the words that the config's own errors use. Gives
+ * nothing if those words would not explain the keyword that failed.
+ */
+function expectedBy(schema: unknown, keyword = "type"): string | undefined {
+  if (!isRecord(schema) || !WORDED_KEYWORDS.includes(keyword)) return undefined;
+  if ("const" in schema) return quote(schema.const);
+  if (Array.isArray(schema.enum)) return `one of ${schema.enum.map(quote).join(", ")}`;
+  const choices = Array.isArray(schema.anyOf)
+    ? schema.anyOf.map((choice) => expectedBy(choice))
+    : [schema.type].flat().map((type) => typeName(String(type), schema));
+  return choices.includes(undefined) ? undefined : choices.join(", or ");
+}
+
+function typeName(type: string, { minimum, maximum }: Section): string | undefined {
+  const name = TYPE_NAMES[type];
+  if (type !== "number" && type !== "integer") return name;
+  if (minimum === undefined) return maximum === undefined ? name : `${name} up to ${quote(maximum)}`;
+  return `${name} from ${quote(minimum)} ${maximum === undefined ? "up" : `to ${quote(maximum)}`}`;
 }

@@ -5,7 +5,7 @@ import { isRecord } from "../../support/is-record.ts";
 import { valueAt, type Section } from "../../config/values.ts";
 import { keyName, quote } from "../../config/wording.ts";
 import { checkOptions } from "../loading/options.ts";
-import { isStrategyName, NAME_RULE } from "../loading/strategy-name.ts";
+import { isStrategyName, NAME_RULE } from "../loading/sections.ts";
 import type { LoadedStrategy, LoadTask } from "../protocol.ts";
 import type { Strategy } from "../../strategy-api.ts";
 import { describeThrow, plainLine } from "./plain-text.ts";
@@ -35,20 +35,13 @@ export function importStrategy(address: string): Promise<Strategy> {
 }
 
 export async function loadStrategy({ address, sections }: LoadTask): Promise<LoadedStrategy> {
-  const {
-    name,
-    description,
-    optionsSchema,
-    enabledByDefault = true,
-    follows,
-  } = await importStrategy(address);
+  const strategy = await importStrategy(address);
+  const { name, description, optionsSchema, enabledByDefault = true, follows } = strategy;
   const section = sections[name] ?? {};
   const { options, faults } = checkOptions(optionsSchema, section);
+  const isOn = section.enabled ?? enabledByDefault;
   // A strategy that is off needs none of its required options.
-  const matters =
-    (section.enabled ?? enabledByDefault)
-      ? faults
-      : faults.filter(({ path }) => valueAt(section, path) !== undefined);
+  const matters = faults.filter(({ path }) => isOn || valueAt(section, path) !== undefined);
   const optionProblems = matters.map(({ path, problem }) => ({
     path: path.map(String),
     message: plainLine(`${keyName(["strategies", name, ...path])}: ${problem}`),

@@ -2,8 +2,8 @@ import { homedir } from "node:os";
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { describe, expect, it } from "vitest";
-import { matchFiles } from "../../kernel/protection/file-patterns.ts";
-import { DEFAULT_PROTECTED_TOOLS, matchTools } from "../../kernel/protection/tool-names.ts";
+import { matchFiles } from "../../../kernel/protection/file-patterns.ts";
+import { DEFAULT_PROTECTED_TOOLS, matchTools } from "../../../kernel/protection/tool-names.ts";
 
 describe("matchFiles", () => {
   it.each([

@@ -2,10 +2,10 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { Pool, WorkerFailure } from "../../kernel/workers/pool.ts";
-import { isPointer, read } from "../kernel/chat.ts";
-import { esm, inFolder, strategy } from "./project-files.ts";
-import { GLOBAL, LOCAL, LOOSE, project } from "./project.ts";
+import { Pool, WorkerFailure } from "../../../kernel/workers/pool.ts";
+import { isPointer, read } from "../chat.ts";
+import { esm, inFolder, strategy } from "../../authoring/project-files.ts";
+import { GLOBAL, LOCAL, LOOSE, project } from "../../authoring/project.ts";
 
 afterEach(() => {
   vi.restoreAllMocks();
@@ -312,28 +312,91 @@ describe("options", () => {
     expect(await load(strategies, schema, rest)).toMatchObject({ running, problems: [], errors: [] });
   });
 
-  test.each([
-    [{ mine: { enable: false } }, 'strategies.mine.enable: unknown key; did you mean "enabled"?'],
+  test.each<[object, string[], string[], string]>([
+    [
+      { mine: { enable: false } },
+      ["mine"],
+      [],
+      'strategies.mine.enable: unknown key; did you mean "enabled"?',
+    ],
+    [
+      { mine: { enabled: "no" } },
+      ["mine"],
+      [],
+      'strategies.mine.enabled: expected true or false, found "no"',
+    ],
+    [{ mien: { enabled: false } }, ["mine"], [], 'strategies.mien: no such strategy; did you mean "mine"?'],
+    [{ dedup: { enabled: false } }, ["deduplication"], [], 'did you mean "deduplication"?'],
+    [{ gone: { enabled: false } }, [], [], "strategies.gone: no such strategy"],
+    [
+      { deduplication: false },
+      ["deduplication"],
+      [],
+      "strategies.deduplication: expected settings between { and }, found false",
+    ],
+    [
+      { purgeErrors: { turns: -1, protectedTools: ["a"] } },
+      ["purgeErrors"],
+      [],
+      "strategies.purgeErrors.turns: expected a number from 0 up, found -1",
+    ],
+    [
+      { purgeErrors: { turn: 9 } },
+      ["purgeErrors"],
+      [],
+      'strategies.purgeErrors.turn: unknown key; did you mean "turns"?',
+    ],
     [
       { mine: { protected: ["bash"] } },
+      ["mine"],
+      ["bash"],
       'strategies.mine.protected: unknown key; did you mean "protectedTools"?',
     ],
-    [{ mien: { enabled: false } }, 'strategies.mien: no such strategy; did you mean "mine"?'],
-    [{ purgeErrors: { turns: -1 } }, "strategies.purgeErrors.turns: expected a number from 0 up, found -1"],
-    [{ purgeErrors: { turn: 9 } }, 'strategies.purgeErrors.turn: unknown key; did you mean "turns"?'],
-  ])("%j counts as a broken config", async (strategies, message) => {
-    const { problems, errors } = await load(strategies, { ...schema, additionalProperties: true });
-    expect({ problems, errors }).toEqual({ problems: [], errors: [`~/${CONFIG}: ${message}`] });
+    [{ purgeErrors: { protcetedTools: ["a"] } }, ["purgeErrors"], ["a"], 'did you mean "protectedTools"?'],
+    [{ purgeErrors: { protectedTools: "a, b_{c,d}" } }, ["purgeErrors"], ["a", "b_{c,d}"], "expected a list"],
+    [
+      { purgeErrors: { options: { protectedTools: { a: true } } } },
+      ["purgeErrors"],
+      ["a"],
+      "options: unknown key",
+    ],
+    [{ purgeError: { protectedTools: ["a"] } }, ["purgeErrors"], ["a"], 'did you mean "purgeErrors"?'],
+    [{ errors: { protectedTools: ["a"] } }, [], ["a"], 'Nothing prunes "a" until this is mended'],
+    [{ protectedTools: ["a"] }, [], ["a"], "strategies.protectedTools: expected settings"],
+  ])("%j stops %j alone, and protects %j", async (strategies, stopped, tools, message) => {
+    const { all, ...list } = await load(strategies, { ...schema, additionalProperties: true });
+    expect(all.filter(({ enabled }) => !enabled).map(({ name }) => name)).toEqual(stopped);
+    expect(list).toMatchObject({
+      problems: [expect.stringContaining(message)],
+      protectedTools: tools,
+      errors: [],
+    });
   });
 
-  test("a misspelt protectedTools is told once, and nothing is pruned", async () => {
-    const { app, chat } = project({
-      [CONFIG]: { strategies: { deduplication: { protectedTool: ["read"] } } },
+  test.each([
+    [
+      { mine: { protectedFiles: ["*.env"] } },
+      'did you mean "protectedFilePatterns", inside the outermost { }?',
+    ],
+    [{ protectedFilePatterns: ["*.env"] }, "strategies.protectedFilePatterns: expected settings"],
+    [{ turnProtection: { enabled: true } }, "strategies.turnProtection: no such strategy"],
+  ])("%j has lost a protection, and counts as a broken config", async (strategies, message) => {
+    expect(await load(strategies)).toMatchObject({
+      problems: [],
+      errors: [expect.stringContaining(message)],
+    });
+  });
+
+  test("a misspelt protectedTools is told once and holds, while other calls are pruned", async () => {
+    const { app, chat, write } = project({
+      [CONFIG]: { strategies: { purgeErrors: { protectedTool: ["read"] } } },
     });
     const session = chat();
     await session.step(read("a.ts"));
     expect((await session.step(read("a.ts"))).results[1]).not.toSatisfy(isPointer);
     expect(app.problems).toEqual([expect.stringContaining('did you mean "protectedTools"?')]);
+    write({ [CONFIG]: { strategies: { purgeErrors: { protectedTool: ["bash"] } } } });
+    expect((await session.step(read("a.ts"))).results[2]).toSatisfy(isPointer);
   });
 });
 

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { describe, expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
-import { ConfigSource } from "../../kernel/config/config-source.ts";
+import { ConfigSource } from "../../../kernel/config/config-source.ts";
 
-const CHECKOUT = join(import.meta.dirname, "../..");
+const CHECKOUT = join(import.meta.dirname, "../../..");
 const read = (path) => readFileSync(join(CHECKOUT, path), "utf8");
 const schema = JSON.parse(read("dcp.schema.json"));
 const editor = z.fromJSONSchema(schema);

@@ -3,8 +3,9 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync 
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
-import { ConfigSource } from "../../kernel/config/config-source.ts";
-import { MAX_CONFIG_BYTES } from "../../kernel/config/read-file.ts";
+import { openCodeConfig } from "../../../host-opencode/index.ts";
+import { ConfigSource } from "../../../kernel/config/config-source.ts";
+import { MAX_CONFIG_BYTES } from "../../../kernel/config/layer.ts";
 
 const GLOBAL = "home/.config/opencode/dcp.jsonc";
 const CUSTOM = "custom/dcp.jsonc";
@@ -28,11 +29,14 @@ function save(path, content) {
 }
 
 const source = (options = {}) =>
-  new ConfigSource({
-    directory: at("project"),
-    env: { HOME: at("home"), OPENCODE_CONFIG_DIR: at("custom") },
-    ...options,
-  });
+  new ConfigSource(
+    openCodeConfig({
+      line: 2,
+      directory: at("project"),
+      env: { HOME: at("home"), OPENCODE_CONFIG_DIR: at("custom") },
+      ...options,
+    }),
+  );
 
 function load(content) {
   save(PROJECT, content);
@@ -44,7 +48,9 @@ describe("layers", () => {
     const loaded = await source().current();
     expect(loaded).toMatchObject({ errors: [], notices: [], layers: [] });
     expect(loaded.config).toEqual((await ConfigSource.of({}).current()).config);
-    expect(loaded.folders).toEqual([GLOBAL, CUSTOM, PROJECT].map((file) => dirname(at(file))));
+    expect(loaded.folders.map(({ path }) => path)).toEqual(
+      [GLOBAL, CUSTOM, PROJECT].map((file) => dirname(at(file))),
+    );
     expect(existsSync(at("home"))).toBe(false);
   });
 
@@ -78,7 +84,7 @@ describe("layers", () => {
   it("remembers which folder listed a strategy module", async () => {
     save(GLOBAL, { strategyModules: ["./a.ts"] });
     const { layers } = await load({ strategyModules: ["./a.ts"] });
-    expect(layers.map(({ folder, values }) => [folder, values.strategyModules])).toEqual([
+    expect(layers.map(({ folder, values }) => [folder.path, values.strategyModules])).toEqual([
       [dirname(at(GLOBAL)), ["./a.ts"]],
       [dirname(at(PROJECT)), ["./a.ts"]],
     ]);
@@ -118,13 +124,68 @@ describe("layers", () => {
     save("project/.config/config.cjs", "process.exit(9)");
     save(PROJECT, { debug: true });
     const script = `
-      const { importSource } = await import(${JSON.stringify(new URL("../../entries/load.js", import.meta.url))});
-      const { ConfigSource } = await importSource("kernel/config/config-source");
+      const { importSource } = await import(${JSON.stringify(new URL("../../../entries/load.js", import.meta.url))});
+      const { ConfigSource } = await importSource("host-opencode/embedding");
       const { config, errors } = await new ConfigSource({ directory: "." }).current();
       console.log(JSON.stringify([config.debug, errors]));`;
     const options = { cwd: at("project"), env: { HOME: at("home") } };
     const output = execFileSync(process.execPath, ["--input-type=module", "-e", script], options);
     expect(JSON.parse(String(output))).toEqual([true, []]);
+  });
+});
+
+describe("trust in a project", () => {
+  const DISABLE = "OPENCODE_DISABLE_PROJECT_CONFIG";
+
+  it.each([
+    [1, "project/repository", {}, "settings"],
+    [2, "project/repository", {}, "all"],
+    [1, "project/no-repository", {}, "all"],
+    [1, "project", { [DISABLE]: "TRUE" }, "protections"],
+    [2, "project", { [DISABLE]: "1" }, "protections"],
+    [2, "project", { [DISABLE]: "0" }, "all"],
+    [1, "project", { OPENCODE_CONFIG_PROJECT_DISABLE: "1" }, "all"],
+    [2, "project", { OPENCODE_CONFIG_PROJECT_DISABLE: "1" }, "protections"],
+    [2, "project", { OPENCODE_CONFIG_PROJECT_DISABLE: "0", [DISABLE]: "1" }, "all"],
+    [1, "home/repository", { [DISABLE]: "1" }, "all"],
+    [2, "home/repository", { [DISABLE]: "1" }, "protections"],
+  ])("on OpenCode %i in %s with %j is %s", async (line, directory, env, trust) => {
+    for (const folder of ["project/repository/.git", "home/repository/.git", "home/.opencode"])
+      save(`${folder}/a`, "");
+    const { folders } = await source({
+      line,
+      directory: at(directory),
+      env: { HOME: at("home"), ...env },
+    }).current();
+    expect(folders.map((folder) => folder.trust)).toEqual(["all", trust]);
+  });
+
+  it("is whole for a folder that the user names as their own", async () => {
+    const env = { HOME: at("home"), OPENCODE_CONFIG_DIR: dirname(at(PROJECT)), [DISABLE]: "1" };
+    expect((await source({ env }).current()).folders.map(({ trust }) => trust)).toEqual(["all", "all"]);
+  });
+
+  it("leaves only protections where the host ignores the project, and takes no module from there", async () => {
+    save(GLOBAL, { turnProtection: { enabled: true } });
+    const lists = { protectedFilePatterns: ["*.env"], strategies: { stale: { protectedTools: ["a"] } } };
+    save(PROJECT, {
+      ...lists,
+      enabled: false,
+      turnProtection: { enabled: false },
+      compress: { protectedTools: ["b"] },
+    });
+    const env = { HOME: at("home"), [DISABLE]: "1" };
+    const { config, layers } = await source({
+      env,
+      pluginOptions: { strategyModules: ["./a.ts"] },
+    }).current();
+    expect(config).toMatchObject({
+      ...lists,
+      enabled: true,
+      turnProtection: { enabled: true },
+      tools: { settings: { protectedTools: ["b"] } },
+    });
+    expect(layers.at(-1)!.folder).toEqual({ path: dirname(at(GLOBAL)), trust: "all" });
   });
 });
 
@@ -167,6 +228,8 @@ describe("files as people save them", () => {
     ["comments", '// a\n{ /* b */ "debug": true // c\n}'],
     ["trailing commas", '{ "debug": true, "strategyModules": ["a",], }'],
     ["a byte-order mark", '\uFEFF{ "debug": true }'],
+    ["UTF-16", Buffer.from('\uFEFF// café\r\n{ "debug": true }', "utf16le")],
+    ["big-endian UTF-16", Buffer.from('\uFEFF{ "debug": true }', "utf16le").swap16()],
     ["CRLF", '{\r\n  // a\r\n  "debug": true\r\n}\r\n'],
     ["a Latin-1 comment", Buffer.from('// caf\xe9\n{ "debug": true }', "latin1")],
   ])("reads %s", async (_, content) => {
@@ -210,10 +273,7 @@ describe("files as people save them", () => {
     ],
     ['{ "$import": "other.json" }', ":1: $import: unknown key"],
     ["null", ":1: expected settings between { and }, found null"],
-    [
-      Buffer.from('\uFEFF{ "debug": true }', "utf16le"),
-      ":1: this is UTF-16 or binary; save the file as UTF-8",
-    ],
+    [Buffer.from('{ "debug": true }', "utf16le"), ":1: this is not text; save the file as UTF-8"],
     [Buffer.from('{ "protectedFilePatterns": ["cl\xe9"] }', "latin1"), ':1: "cl\uFFFD" is not valid UTF-8'],
   ])("names the line and the cause of fault %#", async (content, message) => {
     expect((await load(content)).errors).toEqual([expect.stringContaining(at(PROJECT) + message)]);
@@ -226,6 +286,12 @@ describe("files that cannot be used", () => {
     expect((await load("{}".padEnd(MAX_CONFIG_BYTES + 1))).errors).toEqual([
       `${at(PROJECT)}: a config file may hold at most 256 KB`,
     ]);
+  });
+
+  it.each(["settings.js", "package.json"])("takes no code and no manifest for settings: %s", async (name) => {
+    save(name, name.endsWith("js") ? "module.exports = { debug: true };" : { name: "a" });
+    const { config, errors } = await source({ file: at(name) }).current();
+    expect([config.debug, errors]).toEqual([false, [expect.stringContaining(at(name))]]);
   });
 
   it("survives endless nesting", async () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { entriesForModel } from "../../kernel/config/by-model.ts";
-import { ConfigSource } from "../../kernel/config/config-source.ts";
+import { entriesForModel } from "../../../kernel/config/globs.ts";
+import { ConfigSource } from "../../../kernel/config/config-source.ts";
 
 const load = (values) => ConfigSource.of(values).current();
 
@@ -80,10 +80,6 @@ describe("faults", () => {
       "tools.settings.nudgeFrequency: expected a number from 1 up, or Infinity, found 0",
     ],
     [
-      { strategies: { deduplication: false } },
-      "strategies.deduplication: expected settings between { and }, found false",
-    ],
-    [
       { protectedFilePattern: [] },
       'protectedFilePattern: unknown key; did you mean "protectedFilePatterns"?',
     ],
@@ -91,10 +87,6 @@ describe("faults", () => {
     [{ cache: { "a/*": { lookbak: 1 } } }, 'cache["a/*"].lookbak: unknown key; did you mean "lookback"?'],
     [{ nudgeFrequency: 5 }, 'nudgeFrequency: unknown key; it belongs inside "tools" > "settings"'],
     [{ tools: { debug: true } }, "tools.debug: unknown key; it belongs inside the outermost { }"],
-    [
-      { strategies: { a: { protectedTool: [] } } },
-      'strategies.a.protectedTool: unknown key; did you mean "protectedTools"?',
-    ],
     [
       { compress: { protected_tools: [] } },
       'compress.protected_tools: unknown key; did you mean "protectedTools"?',
@@ -250,6 +242,42 @@ describe("files written for DCP", () => {
       pruneNotification: "off",
       commands: { enabled: false },
       tools: { settings: { nudgeFrequency: 20, protectedTools: ["a", "b"] }, discard: { enabled: false } },
+    });
+  });
+
+  it("maps the keys of the first releases", async () => {
+    const first = { pruningMode: "auto", nudge_freq: 0, strategies: { onTool: ["deduplication"] } };
+    expect(await load(first)).toMatchObject({
+      errors: [],
+      notices: ["config: these DCP settings have no effect here: pruningMode, strategies.onTool"],
+      config: { tools: { settings: { nudgeFrequency: Infinity } } },
+    });
+  });
+
+  it("maps the tools that were configured as strategies, and keeps the wider turn protection", async () => {
+    const tool = (enabled, name, turnProtection) => ({
+      enabled,
+      protectedTools: [name],
+      turnProtection,
+      nudge: { enabled: false, frequency: 7 },
+    });
+    const { config, errors, notices } = await load({
+      strategies: {
+        pruneThinkingBlocks: { enabled: true },
+        discardTool: tool(false, "a", { enabled: true, turns: 6 }),
+        extractTool: { ...tool(true, "b", { enabled: false, turns: 4 }), showDistillation: true },
+      },
+    });
+    expect({ errors, notices, strategies: config.strategies }).toEqual({
+      errors: [],
+      notices: ["config: these DCP settings have no effect here: strategies.pruneThinkingBlocks.enabled"],
+      strategies: {},
+    });
+    expect(config.turnProtection).toEqual({ enabled: true, turns: 6 });
+    expect(config.tools).toEqual({
+      settings: { nudgeEnabled: false, nudgeFrequency: 7, protectedTools: ["a", "b"] },
+      discard: { enabled: false },
+      extract: { enabled: true, showDistillation: true },
     });
   });
 
