@@ -1,22 +1,23 @@
-import type { Logger } from "pino";
+/** What the user and the log are told. */
 import type { Host, Notice } from "./host.ts";
+import type { Log } from "./log.ts";
+import type { Decisions } from "./pipeline/evaluate/evaluate.ts";
+import { DeadlineError } from "./support/deadline.ts";
+import { messageOf } from "./support/errors.ts";
+import { MAX_STRATEGY_FAILURES } from "./workers/scanner.ts";
 
-export interface Problem {
-  readonly message: string;
-  readonly sessionId?: string | undefined;
-  /** Problems with the same cause are told once. The log gets this, and the message only by default. */
-  readonly cause?: string;
-}
+const MAX_CAUSE_CHARACTERS = 300;
 
 export class Notifier {
   private readonly told = new Set<string>();
 
   constructor(
     private readonly host: Pick<Host, "notify">,
-    private readonly log: Logger,
+    private readonly log: Log,
   ) {}
 
-  problem({ message, sessionId, cause = message }: Problem): void {
+  /** Problems with the same cause are told once. The log gets the cause, and so the message only by default. */
+  problem(message: string, sessionId?: string, cause = message): void {
     const key = `${sessionId ?? ""} ${cause}`;
     if (this.told.has(key)) return;
     this.told.add(key);
@@ -24,7 +25,45 @@ export class Notifier {
     this.send({ kind: "problem", sessionId, message });
   }
 
-  send(notice: Notice): void {
+  unexpected(sessionId: string, error: unknown): void {
+    this.log.warn({ sessionId, err: error }, "unexpected error");
+    this.problem(`Unexpected error: ${messageOf(error)}`, sessionId, "unexpected error");
+  }
+
+  storageFailed(sessionId: string, message: string): void {
+    this.problem(message, sessionId, "the ledger cannot be used");
+  }
+
+  strategyFailed(sessionId: string, strategy: string, cause: string): void {
+    const message =
+      `The strategy "${strategy}" failed: ${cause.slice(0, MAX_CAUSE_CHARACTERS)}. The others still run. ` +
+      `After ${MAX_STRATEGY_FAILURES} failures it is switched off for this session.`;
+    // The strategy's own words may quote a tool's output, so they stay out of the log.
+    this.problem(message, sessionId, `the strategy ${strategy} failed`);
+  }
+
+  decided(sessionId: string, decisions: Decisions): void {
+    const { failure, waiting, plan, refusals, pruned, shortened } = decisions;
+    const { reason } = plan;
+    if (failure) return this.scanFailed(sessionId, failure);
+    for (const refusal of refusals) this.log.debug({ sessionId, ...refusal }, "refused");
+    this.log.debug({ sessionId, waiting: waiting.length, batch: plan.batch.length, reason }, "planned");
+    for (const [action, calls] of Object.entries({ pruned, shortened })) {
+      for (const { handle, by, reason, tokens } of calls)
+        this.log.debug({ sessionId, handle, by, reason, tokens }, action);
+    }
+    if (pruned.length + shortened.length > 0)
+      this.send({ kind: "prune", sessionId, reason, pruned, shortened });
+  }
+
+  private scanFailed(sessionId: string, error: Error): void {
+    const isLate = error instanceof DeadlineError;
+    if (!isLate) this.log.warn({ sessionId, err: error }, "the scan failed");
+    const message = `A request went out without new pruning, because ${isLate ? "" : "of an error: "}${messageOf(error)}.`;
+    this.problem(message, sessionId, "a request went out without new pruning");
+  }
+
+  private send(notice: Notice): void {
     try {
       this.host.notify?.(notice);
     } catch (error) {

@@ -1,18 +1,22 @@
-import type { Logger } from "pino";
 import type { LoadedConfig } from "./config/config-source.ts";
 import type { Config } from "./config/schema.ts";
-import type { KernelOptions } from "./kernel-options.ts";
-import { StrategyLoader, type StrategyList } from "./workers/loading/load-strategies.ts";
+import type { KernelOptions } from "./host.ts";
+import type { Log } from "./log.ts";
 import type { Notifier } from "./notifier.ts";
-import type { Pool } from "./workers/pool.ts";
+import type { OwnPrompt } from "./pipeline/read.ts";
 import { createProtection, type Protection } from "./protection/protection.ts";
+import { estimateTokens } from "./support/estimate.ts";
+import { fingerprint } from "./support/fingerprint.ts";
+import type { StrategyList } from "./workers/loading/load-strategies.ts";
+import type { Scanner } from "./workers/scanner.ts";
 
 /** A config and what is derived from it. */
 export interface Settings {
   readonly config: Config;
   readonly protection: Protection;
+  readonly prompt: OwnPrompt;
   /** Its `errors` include the config's own. Starts the pool on first use, and never rejects. */
-  strategies(): Promise<StrategyList>;
+  readonly strategies: () => Promise<StrategyList>;
 }
 
 export class SettingsSource {
@@ -20,9 +24,9 @@ export class SettingsSource {
 
   constructor(
     private readonly options: KernelOptions,
-    private readonly pool: Pool,
+    private readonly scanner: Scanner,
     private readonly notifier: Notifier,
-    private readonly log: Logger,
+    private readonly log: Log,
   ) {}
 
   /** Never rejects. The user hears of each mistake in the config once. */
@@ -34,24 +38,24 @@ export class SettingsSource {
 
   private derive(loaded: LoadedConfig): Settings {
     const { config, errors, notices } = loaded;
+    const { directory, host, prompt = "", strategies } = this.options;
     this.log.level = config.debug ? "debug" : "warn";
-    this.pool.maxWorkers = config.workers.max;
     this.report(errors, notices);
 
-    const loader = new StrategyLoader(this.options.strategies, loaded, this.pool);
-    const protecting = (tools: readonly string[]): Protection => {
-      const commands = { ...config.commands, protectedTools: [...config.commands.protectedTools, ...tools] };
-      return createProtection({ ...config, commands }, this.options.directory, this.options.host);
-    };
-    const configured = protecting([]);
+    const load = this.scanner.loader(strategies, loaded);
+    const configured = createProtection(config, directory, host);
     // Tools that a faulty section tries to protect get no new edit. Like any mistake, it undoes no old one.
     let forNewEdits = configured;
     return {
       config,
-      protection: (call, attempt) => (attempt.action === "stay" ? configured : forNewEdits)(call, attempt),
+      protection: (call, attempt, session) =>
+        (attempt.action === "stay" ? configured : forNewEdits)(call, attempt, session),
+      prompt: { fingerprint: fingerprint(prompt), tokens: estimateTokens(prompt) },
       strategies: async () => {
-        const list = await loader.current();
-        forNewEdits = list.protectedTools.length > 0 ? protecting(list.protectedTools) : configured;
+        const list = await load();
+        const { protectedTools } = list;
+        forNewEdits =
+          protectedTools.length > 0 ? createProtection(config, directory, host, protectedTools) : configured;
         this.report(list.errors, list.problems);
         return { ...list, errors: [...errors, ...list.errors] };
       },
@@ -59,11 +63,8 @@ export class SettingsSource {
   }
 
   private report(errors: readonly string[], others: readonly string[]): void {
-    if (errors.length > 0) {
-      this.notifier.problem({
-        message: ["Nothing new is pruned until this is mended:", ...errors].join("\n"),
-      });
-    }
-    for (const message of others) this.notifier.problem({ message });
+    if (errors.length > 0)
+      this.notifier.problem(["Nothing new is pruned until this is mended:", ...errors].join("\n"));
+    for (const message of others) this.notifier.problem(message);
   }
 }

@@ -4,7 +4,7 @@ import { MAX_CALL_CHARACTERS, MAX_HISTORY_CHARACTERS } from "../limits.ts";
 import { ATTACHMENT_TOKENS, estimateTokens } from "../support/estimate.ts";
 import { fingerprint } from "../support/fingerprint.ts";
 import { sum } from "../support/sum.ts";
-import { timeSlice } from "../support/time-slice.ts";
+import { inSlices } from "../support/deadline.ts";
 import { sameContent } from "./same-content.ts";
 import { callKey, type TrackedCall, type TrackedMessage } from "./tracked.ts";
 
@@ -19,18 +19,22 @@ export class History {
   constructor(private readonly host: Pick<Host, "describe">) {}
 
   async update(sources: readonly Message[]): Promise<void> {
-    const messages: TrackedMessage[] = [];
+    const found = sources.map((source) => this.recognise(source));
+    let characters = sum(found, (message) => message?.characters ?? 0);
+    const unknown = [...found.keys()].filter((index) => !found[index]);
+    await inSlices(unknown, (index) => {
+      found[index] = this.track(sources[index]!, MAX_HISTORY_CHARACTERS - characters);
+      characters += found[index].characters;
+    });
+
+    const messages = found as TrackedMessage[];
     const calls: TrackedCall[] = [];
     let age = sum(sources, ({ role }) => Number(role === "assistant"));
-    let characters = 0;
-    for (const source of sources) {
-      const message = this.recognise(source) ?? this.track(source, MAX_HISTORY_CHARACTERS - characters);
-      if (source.role === "assistant") age--;
+    for (const [index, message] of messages.entries()) {
+      if (message.source.role === "assistant") age--;
       message.age = age;
-      message.index = messages.push(message) - 1;
+      message.index = index;
       for (const call of message.calls) calls.push(call);
-      characters += message.characters;
-      if (timeSlice.isOver) await timeSlice.giveWay();
     }
     this.messages = messages;
     this.calls = calls;
@@ -51,6 +55,10 @@ export class History {
   call(key: string): TrackedCall | undefined {
     const call = this.callsByKey.get(key);
     return call && this.holds(call.message) ? call : undefined;
+  }
+
+  callWithHandle(handle: number): TrackedCall | undefined {
+    return this.calls.findLast((call) => call.handle === handle);
   }
 
   private holds(message: TrackedMessage): boolean {
@@ -99,6 +107,7 @@ export class History {
         facts: this.host.describe(call),
         lineCount: countLines(call.result),
         isOversize: characters > MAX_CALL_CHARACTERS || message.characters > room,
+        handle: 0,
         stored: undefined,
         rendered: undefined,
         resultTokens: estimateTokens(call.result) + call.attachments.length * ATTACHMENT_TOKENS,

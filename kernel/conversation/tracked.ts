@@ -1,7 +1,8 @@
-import type { Call, Message, Rewrite } from "./conversation.ts";
+/** Messages and calls with what the kernel derives from them. */
 import type { Edit } from "../edits/edit.ts";
 import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Facts } from "../strategy-api.ts";
+import type { Call, Message, Rewrite } from "./conversation.ts";
 
 /** A message and what is known about it. When its content changes, a new object takes its place. */
 export interface TrackedMessage {
@@ -28,6 +29,8 @@ export interface TrackedCall {
   readonly lineCount: number;
   /** Past a size limit: never sent to a worker and never edited. */
   readonly isOversize: boolean;
+  /** 0 until the ledger has registered the call. */
+  handle: number;
   /** The ledger's record of it. Every walk over the history needs that, and a lookup is slow. */
   stored: StoredCall | undefined;
   /** The edit that was last rendered. A weak map in its place would lengthen each of the host's collections. */

@@ -1,20 +1,7 @@
 import type { Rewrite } from "../conversation/conversation.ts";
 import type { TrackedCall } from "../conversation/tracked.ts";
-import { omittedArguments, type Edit, type Splice } from "./edit.ts";
-import { textIn } from "./line-ranges.ts";
-
-/** `splices` must not overlap. */
-export function applySplices(lines: readonly string[], splices: readonly Splice[]): string {
-  const pieces: string[] = [];
-  let next = 0;
-  for (const { start, end, text } of splices.toSorted((a, b) => a.start - b.start)) {
-    if (start > next) pieces.push(textIn(lines, { start: next, end: start }));
-    if (text !== undefined) pieces.push(text);
-    next = end;
-  }
-  if (next < lines.length) pieces.push(textIn(lines, { start: next, end: lines.length }));
-  return pieces.join("\n");
-}
+import { omittedArguments, type Edit } from "./edit.ts";
+import { applySplices } from "./splices.ts";
 
 /** What goes out for the call with this edit. */
 export function render(edit: Edit, call: TrackedCall): Rewrite {

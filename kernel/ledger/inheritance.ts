@@ -2,7 +2,7 @@ import type { Change } from "../edits/edit.ts";
 import type { History } from "../conversation/history.ts";
 import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
 import { fingerprint } from "../support/fingerprint.ts";
-import type { Entry } from "./entry.ts";
+import type { Entry } from "./records.ts";
 import type { LedgerState, StoredCall } from "./ledger-state.ts";
 
 export type SharedCall = readonly [parent: StoredCall, own: TrackedCall];

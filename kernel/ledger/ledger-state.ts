@@ -1,7 +1,8 @@
 import type { Edit } from "../edits/edit.ts";
 import { NO_TOTALS, type Totals } from "../planning/accounts.ts";
-import { timeSlice } from "../support/time-slice.ts";
-import type { Entry, Order, RequestRecord } from "./entry.ts";
+import type { Entry, OrderRecord as Order, RequestRecord } from "./records.ts";
+
+export type { Order, RequestRecord };
 
 /** What a ledger knows of one call. */
 export interface StoredCall {
@@ -25,13 +26,8 @@ export class LedgerState {
   request: RequestRecord | undefined;
   totals: Totals = NO_TOTALS;
 
-  static async of(entries: readonly Entry[]): Promise<LedgerState> {
-    const state = new LedgerState();
-    for (const entry of entries) {
-      state.apply(entry);
-      if (timeSlice.isOver) await timeSlice.giveWay();
-    }
-    return state;
+  constructor(entries: readonly Entry[] = []) {
+    for (const entry of entries) this.apply(entry);
   }
 
   apply(entry: Entry): void {

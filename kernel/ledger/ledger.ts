@@ -1,16 +1,14 @@
-import type { Edit } from "../edits/edit.ts";
 import type { TrackedCall } from "../conversation/tracked.ts";
-import { inChunks } from "../support/chunks.ts";
 import { messageOf } from "../support/errors.ts";
-import { timeSlice } from "../support/time-slice.ts";
-import { unwritable } from "./data-directory.ts";
-import type { Entry } from "./entry.ts";
-import type { Journal } from "./journal.ts";
 import { LedgerState } from "./ledger-state.ts";
+import type { Entry } from "./records.ts";
+import type { LedgerJournal } from "./store.ts";
 
-const CALLS_PER_ENTRY = 500;
+export function unwritable(file: string, error: unknown): string {
+  return `Nothing new is pruned while ${file} cannot be written: ${messageOf(error)}.`;
+}
 
-/** A session's decisions, kept in step with its file. No method throws: trouble goes to `report`. */
+/** A session's decisions, kept in step with its file. Trouble goes to `report`. */
 export class Ledger {
   state = new LedgerState();
   /** Memory holds more than the file, so the next write replaces the file. */
@@ -19,7 +17,7 @@ export class Ledger {
   private isLocked = false;
 
   constructor(
-    private readonly journal: Journal,
+    private readonly journal: LedgerJournal,
     private readonly report: (problem: string) => void,
   ) {}
 
@@ -37,11 +35,11 @@ export class Ledger {
   }
 
   /** Applies the entry only if it could be stored, and says whether it was. */
-  async commit(entry: Entry): Promise<boolean> {
+  commit(entry: Entry): boolean {
     if (this.isLocked) return false;
     try {
-      if (this.isAhead) await this.journal.replace([this.state.toEntry(), entry]);
-      else await this.journal.append(entry);
+      if (this.isAhead) this.journal.replace([this.state.toEntry(), entry]);
+      else this.journal.append(entry);
     } catch (error) {
       // Part of the line may have been written.
       this.isAhead = true;
@@ -49,55 +47,46 @@ export class Ledger {
       return false;
     }
     this.isAhead = false;
-    await timeSlice.giveWay();
     this.state.apply(entry);
     return true;
   }
 
+  /** For what the user or the model has asked for. */
+  commitOrThrow(entry: Entry): void {
+    if (!this.commit(entry)) throw new Error("Nothing was changed: this session's ledger cannot be written.");
+  }
+
   /** For what is true whether or not it can be stored, such as that a result was sent. */
-  async record(entry: Entry): Promise<void> {
-    if (await this.commit(entry)) return;
+  record(entry: Entry): void {
+    if (this.commit(entry)) return;
     this.state.apply(entry);
     this.isAhead = true;
   }
 
   /** Links each call to its record. A new call gets a handle, and a content that has changed is noted. */
-  async register(calls: readonly TrackedCall[]): Promise<void> {
-    for (const chunk of inChunks(calls, CALLS_PER_ENTRY)) {
-      const unknown = chunk.filter((call) => !this.link(call));
-      if (unknown.length > 0) {
-        let { lastHandle } = this.state;
-        await this.record({
-          calls: unknown.map(({ key, stored, fingerprint }) => [
-            key,
-            stored?.handle ?? ++lastHandle,
-            fingerprint,
-          ]),
-        });
-        for (const call of unknown) this.link(call);
-      }
-      await timeSlice.giveWay();
-    }
-  }
-
-  /** The call must be registered. */
-  handleOf(call: TrackedCall): number {
-    return call.stored!.handle;
-  }
-
-  /** Nothing for a call whose content is no longer what was edited. */
-  editOf({ stored, fingerprint }: TrackedCall): Edit | undefined {
-    return stored?.edit?.fingerprint === fingerprint ? stored.edit : undefined;
+  register(calls: readonly TrackedCall[]): void {
+    const unknown = calls.filter((call) => !this.link(call));
+    if (unknown.length === 0) return;
+    let { lastHandle } = this.state;
+    this.record({
+      calls: unknown.map(({ key, stored, fingerprint }) => [
+        key,
+        stored?.handle ?? ++lastHandle,
+        fingerprint,
+      ]),
+    });
+    for (const call of unknown) this.link(call);
   }
 
   private link(call: TrackedCall): boolean {
     call.stored = this.state.calls.get(call.key);
+    call.handle = call.stored?.handle ?? 0;
     return call.stored?.fingerprint === call.fingerprint;
   }
 
   private async load(): Promise<void> {
     const { entries, flaw } = await this.journal.read();
-    this.state = await LedgerState.of(entries);
+    this.state = new LedgerState(entries);
     this.isAhead = flaw !== undefined;
     if (flaw === "damaged") {
       this.report(`${this.journal.file} was damaged, so some pruned results are back. Pruning goes on.`);

@@ -1,19 +1,19 @@
 import { readFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Logger } from "pino";
+import pLimit from "p-limit";
+import type { Log } from "../log.ts";
 import type { Totals } from "../planning/accounts.ts";
 import { isMissing } from "../support/errors.ts";
-import { Queue } from "../support/queue.ts";
-import { timeSlice } from "../support/time-slice.ts";
-import { writePrivateFile, writePrivateFileLater, type DataDirectory } from "./data-directory.ts";
-import { FORMAT_VERSION } from "./entry.ts";
+import { inSlices } from "../support/deadline.ts";
+import { writePrivateFile, writePrivateFileLater } from "./private-files.ts";
+import { FORMAT_VERSION, migrate, type TotalsRecord } from "./records.ts";
 
 const WRITE_DELAY_MS = 1000;
 
 interface Stored {
   readonly version: number;
-  readonly totals: Totals;
+  readonly totals: TotalsRecord;
 }
 
 /**
@@ -22,12 +22,12 @@ interface Stored {
  */
 export class Statistics {
   private readonly unwritten = new Map<string, Totals>();
-  private readonly writes = new Queue();
+  private readonly inTurn = pLimit(1);
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly data: DataDirectory,
-    private readonly log: Logger,
+    private readonly folder: string,
+    private readonly log: Log,
   ) {}
 
   /** Written a little later, off the request's path. */
@@ -40,7 +40,7 @@ export class Statistics {
 
   /** Never rejects. Replacing a file can take milliseconds, which the event loop need not wait for. */
   flush(): Promise<void> {
-    return this.writes.run(async () => {
+    return this.inTurn(async () => {
       for (const [file, text] of this.takeUnwritten()) {
         await writePrivateFileLater(file, text).catch((error: unknown) => this.logFailure(error));
       }
@@ -66,7 +66,7 @@ export class Statistics {
       const before = this.read(`${name}.json`);
       if (before && (before.version > FORMAT_VERSION || before.totals.requests > totals.requests)) return [];
       const stored: Stored = { version: FORMAT_VERSION, totals };
-      return [[join(this.data.statistics, `${name}.json`), JSON.stringify(stored)]];
+      return [[join(this.folder, `${name}.json`), JSON.stringify(stored)]];
     });
   }
 
@@ -77,22 +77,21 @@ export class Statistics {
   /** The totals of every session. Never rejects: a file that cannot be read is logged and left out. */
   async all(): Promise<Totals[]> {
     await this.flush();
-    const files = (await readdir(this.data.statistics).catch(() => [])).filter((file) =>
-      file.endsWith(".json"),
-    );
+    const files = (await readdir(this.folder).catch(() => [])).filter((file) => file.endsWith(".json"));
     const all: Totals[] = [];
-    for (const file of files) {
+    await inSlices(files, (file) => {
       const stored = this.read(file);
-      if (stored?.version === FORMAT_VERSION) all.push(stored.totals);
-      if (timeSlice.isOver) await timeSlice.giveWay();
-    }
+      if (stored && stored.version <= FORMAT_VERSION) all.push(migrate(stored, stored.version).totals!);
+    });
     return all;
   }
 
   private read(file: string): Stored | undefined {
     try {
-      const stored = JSON.parse(readFileSync(join(this.data.statistics, file), "utf8")) as Stored;
-      return stored.version > FORMAT_VERSION || stored.totals.requests >= 0 ? stored : undefined;
+      const stored = JSON.parse(readFileSync(join(this.folder, file), "utf8")) as Stored;
+      return stored.version > FORMAT_VERSION || (stored.version >= 1 && stored.totals.requests >= 0)
+        ? stored
+        : undefined;
     } catch (error) {
       if (!isMissing(error)) this.log.warn({ err: error, file }, "statistics were not read");
       return undefined;

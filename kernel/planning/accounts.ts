@@ -1,6 +1,6 @@
 import { sum } from "../support/sum.ts";
-import { costOf, inDollars } from "./cost.ts";
-import type { Outlook } from "./outlook.ts";
+import { costOf, inDollars } from "./cache.ts";
+import type { PricedRequest } from "./priced-request.ts";
 
 /** The modelled input bill of one request, or of many. `cost` is in uncached input tokens. */
 export interface Bill {
@@ -45,13 +45,13 @@ export const NO_TOTALS: Totals = {
   reportedCached: 0,
 };
 
-export function billOf(outlook: Outlook, tokens: number, cached: number): Bill {
-  const cost = costOf(outlook, tokens, cached);
+export function billOf(request: PricedRequest, tokens: number, cached: number): Bill {
+  const cost = costOf(request, tokens, cached);
   return {
     tokens: Math.round(tokens),
     cached: Math.round(cached),
     cost: Math.round(cost),
-    dollars: inDollars(cost, outlook.model, tokens),
+    dollars: inDollars(cost, request.model, tokens),
   };
 }
 

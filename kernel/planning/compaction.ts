@@ -5,7 +5,7 @@
 import type { Model } from "../conversation/conversation.ts";
 import { sum } from "../support/sum.ts";
 import type { Bill } from "./accounts.ts";
-import { inDollars } from "./cost.ts";
+import { inDollars } from "./cache.ts";
 
 /** The size of the summary that takes the place of the older messages. */
 export const SUMMARY_TOKENS = 2000;

@@ -1,28 +1,27 @@
 /** The rules for models whose reasoning is bound to all that came before it. */
-import { type Candidate, savedBy } from "./candidate.ts";
-import type { Outlook } from "./outlook.ts";
+import { savedBy, type Candidate, type PricedRequest } from "./priced-request.ts";
 
 /** Lost reasoning has a cost that no bill shows, so it goes only for a batch of this share of the request. */
 const WORTH_REASONING = 0.05;
 
 /** The candidates that leave the open turn's reasoning alone. */
-export function legalOf<Item extends Candidate>(outlook: Outlook, candidates: readonly Item[]): Item[] {
-  const turnStart = outlook.segments.findLastIndex(({ role }) => role === "user");
-  const lastBound = lastBoundSegment(outlook);
+export function legalOf<Item extends Candidate>(request: PricedRequest, candidates: readonly Item[]): Item[] {
+  const turnStart = request.segments.findLastIndex(({ role }) => role === "user");
+  const lastBound = lastBoundSegment(request);
   if (lastBound < turnStart) return [...candidates];
   return candidates.filter(({ invalidatesFrom }) => invalidatesFrom > lastBound);
 }
 
 /** True when the batch would cost reasoning, and is too small for that. */
-export function wastesReasoning(outlook: Outlook, batch: readonly Candidate[]): boolean {
-  const lastBound = lastBoundSegment(outlook);
+export function wastesReasoning(request: PricedRequest, batch: readonly Candidate[]): boolean {
+  const lastBound = lastBoundSegment(request);
   return (
     batch.some(({ invalidatesFrom }) => invalidatesFrom <= lastBound) &&
     !batch.some(({ isOrdered }) => isOrdered) &&
-    savedBy(batch) < WORTH_REASONING * outlook.tokens
+    savedBy(batch) < WORTH_REASONING * request.tokens
   );
 }
 
-function lastBoundSegment({ segments }: Outlook): number {
+function lastBoundSegment({ segments }: PricedRequest): number {
   return segments.findLastIndex(({ hasBoundReasoning }) => hasBoundReasoning);
 }

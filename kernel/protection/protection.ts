@@ -11,18 +11,22 @@ export interface Attempt {
   readonly by?: string;
   /** `label` only adds the handle, and `stay` asks whether an earlier edit may remain. */
   readonly action: "shorten" | "remove" | "omitArguments" | "label" | "stay";
-  readonly isPinned: boolean;
   readonly supersededBy?: TrackedCall | undefined;
 }
 
 /** Says why a call must be left alone, in words for the user, or nothing if the attempt may go ahead. */
-export type Protection = (call: TrackedCall, attempt: Attempt) => string | undefined;
+export type Protection = (
+  call: TrackedCall,
+  attempt: Attempt,
+  pins: ReadonlySet<number>,
+) => string | undefined;
 
 /** The one protection check, for strategies, tools and commands alike. */
 export function createProtection(
   config: Config,
   directory: string,
   { equivalentTools = [] }: Pick<Host, "equivalentTools">,
+  moreTools: readonly string[] = [],
 ): Protection {
   const { commands, tools, strategies, turnProtection } = config;
   const matcher = (names: readonly string[] = []): ((tool: string) => boolean) =>
@@ -30,7 +34,7 @@ export function createProtection(
   const isBuiltIn = matcher(DEFAULT_PROTECTED_TOOLS);
   // These four lists come from DCP, and a tool in any of them is protected from everything.
   const dcpLists = [commands, tools.settings, strategies.deduplication, strategies.purgeErrors];
-  const isListed = matcher(dcpLists.flatMap((section) => section?.protectedTools ?? []));
+  const isListed = matcher([...dcpLists.flatMap((section) => section?.protectedTools ?? []), ...moreTools]);
   const isListedFor = new Map(
     Object.entries(strategies).map(([name, own]) => [name, matcher(own.protectedTools)]),
   );
@@ -45,10 +49,10 @@ export function createProtection(
     return verdicts.get(call)!;
   };
 
-  return (call, attempt) => {
+  return (call, attempt, pins) => {
     const { tool, isFixed } = call.source;
     const { action, by } = attempt;
-    if (attempt.isPinned) return "pinned";
+    if (pins.has(call.handle)) return "pinned";
     if (namesProtectedFile(call)) return "protected file";
     const names = [tool, ...(call.facts.innerTools ?? [])];
     if (names.some((name) => isListed(name) || (by && isListedFor.get(by)?.(name)))) return "protected tool";

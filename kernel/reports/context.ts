@@ -1,11 +1,11 @@
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
-import { tokensSavedBy } from "../edits/edit.ts";
+import { MIN_LABELLED_TOKENS, nameResult, type NamedResult } from "../conversation/handles.ts";
+import type { TrackedMessage } from "../conversation/tracked.ts";
+import { Draft, originalTokens } from "../edits/draft.ts";
+import { resultTokensAfter } from "../edits/edit.ts";
+import type { Decisions } from "../pipeline/evaluate/evaluate.ts";
+import type { Priced } from "../pipeline/price.ts";
+import type { Request } from "../pipeline/read.ts";
 import { inputOf } from "../planning/calibration.ts";
-import { MIN_LABELLED_TOKENS } from "../request/shorten.ts";
-import { droppedReasoningTokens, originalTokens, shownTokens } from "../request/sizes.ts";
-import { isComingBack, pendingEdits, type Visit } from "../request/visit.ts";
-import { nameResult, sentTokens, type NamedResult } from "../steering/handles.ts";
-import type { Preview } from "../steering/preview.ts";
 import { sum } from "../support/sum.ts";
 import { cacheReading, type CacheReading } from "./gauge.ts";
 
@@ -28,47 +28,35 @@ export interface ContextReport {
   readonly cache: CacheReading;
 }
 
-export async function contextReport(visit: Visit, preview: Preview): Promise<ContextReport> {
-  const { history, ledger, prompt } = visit;
-  const { outlook, scale } = preview;
-  const { plan } = await preview.withOrders(ledger.state.orders);
-  const reply = latestCountedReply(visit);
+export function contextReport(request: Request, { before, after }: Decisions): ContextReport {
+  const { history, prompt, model } = request;
+  const reply = latestCountedReply(history.messages);
   const usage = reply?.source.usage;
-  const total = usage ? inputOf(usage) + usage.output : Math.round(outlook.tokens);
-
-  const leaving = new Set(plan.batch.map(({ call }) => call));
-  const returning = history.calls.filter((call) => isComingBack(visit, call));
+  const total = usage ? inputOf(usage) + usage.output : Math.round(before.tokens);
   return {
     total,
     isReported: usage !== undefined,
-    parts: partsOf(visit, reply, total, scale),
-    largest: largestOf(
-      visit,
-      history.calls.filter((call) => !leaving.has(call)),
-      scale,
-    ),
-    next:
-      outlook.tokens -
-      sum(plan.batch, ({ tokens }) => tokens) +
-      sum(returning, (call) => tokensSavedBy(ledger.editOf(call))) * scale,
-    withoutUs: outlook.fixedTokens - prompt.tokens + sum(history.messages, originalTokens) * scale,
-    inputLimit: outlook.model.inputLimit,
-    compactsAt: outlook.model.compactsAt,
-    cache: cacheReading(visit, outlook),
+    parts: partsOf(request, reply, total, before.scale),
+    largest: largestOf(after),
+    next: after.tokens,
+    withoutUs: before.fixedTokens - prompt.tokens + sum(history.messages, originalTokens) * before.scale,
+    inputLimit: model.inputLimit,
+    compactsAt: model.compactsAt,
+    cache: cacheReading(request, before),
   };
 }
 
-function largestOf(visit: Visit, calls: readonly TrackedCall[], scale: number): NamedResult[] {
-  return calls
-    .map((call) => ({ call, tokens: sentTokens(visit, call) }))
+function largestOf({ draft, scale }: Priced): NamedResult[] {
+  return draft.calls
+    .map((call) => ({ call, tokens: resultTokensAfter(draft.editOf(call), call.resultTokens) }))
     .filter(({ tokens }) => tokens >= MIN_LABELLED_TOKENS)
     .sort((a, b) => b.tokens - a.tokens)
     .slice(0, LARGEST_RESULTS)
-    .map(({ call, tokens }) => nameResult(visit, call, tokens * scale));
+    .map(({ call, tokens }) => nameResult(call, tokens * scale));
 }
 
 /** A count from before a compaction is of another history. */
-function latestCountedReply({ history: { messages } }: Visit): TrackedMessage | undefined {
+function latestCountedReply(messages: readonly TrackedMessage[]): TrackedMessage | undefined {
   const reply = messages.findLast(
     ({ source: { usage, isSummary } }) => usage && inputOf(usage) > 0 && !isSummary,
   );
@@ -79,31 +67,26 @@ function latestCountedReply({ history: { messages } }: Visit): TrackedMessage | 
 
 /** We count the messages. What is left of the total is the system text and the tool definitions. */
 function partsOf(
-  visit: Visit,
+  request: Request,
   reply: TrackedMessage | undefined,
   total: number,
   scale: number,
 ): ContextReport["parts"] {
-  const edits = pendingEdits(visit);
+  const draft = new Draft(request);
   const counted = { user: 0, assistant: 0, reasoning: 0, tools: 0 };
-  for (const message of visit.history.messages.slice(0, reply && reply.index + 1)) {
-    const reasoning = droppedReasoningTokens(visit, message) > 0 ? 0 : message.reasoningTokens;
+  for (const message of draft.messages.filter(({ index }) => index <= (reply?.index ?? Infinity))) {
+    const reasoning = draft.lacksReasoning(message) ? 0 : message.reasoningTokens;
     counted[message.source.role] += message.textTokens;
     counted.reasoning += reasoning;
     // The provider has counted the calls of its reply, but not yet their results.
     if (message === reply) counted.tools += sum(message.calls, ({ inputTokens }) => inputTokens);
     else if (message.calls.length > 0)
-      counted.tools += shownTokens(visit, message, edits) - message.textTokens - reasoning;
+      counted.tools += draft.tokensOf(message) - message.textTokens - reasoning;
   }
 
-  const room = Math.max(0, total - visit.prompt.tokens);
+  const room = Math.max(0, total - request.prompt.tokens);
   const factor = Math.min(scale, room / Math.max(1, sum(Object.values(counted), Number)));
-  const scaled = (part: keyof typeof counted): number => Math.floor(counted[part] * factor);
-  const parts = {
-    user: scaled("user"),
-    assistant: scaled("assistant"),
-    reasoning: scaled("reasoning"),
-    tools: scaled("tools"),
-  };
-  return { system: total - sum(Object.values(parts), Number), ...parts };
+  for (const part of Object.keys(counted) as (keyof typeof counted)[])
+    counted[part] = Math.floor(counted[part] * factor);
+  return { system: total - sum(Object.values(counted), Number), ...counted };
 }

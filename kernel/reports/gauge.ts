@@ -1,12 +1,8 @@
+import type { Decisions } from "../pipeline/evaluate/evaluate.ts";
+import type { Priced } from "../pipeline/price.ts";
+import type { Request } from "../pipeline/read.ts";
 import type { Totals } from "../planning/accounts.ts";
-import { cacheRulesFor } from "../planning/cache-rules.ts";
-import type { Outlook } from "../planning/outlook.ts";
-import { backlogOf } from "../request/backlog.ts";
-import { previousRequest } from "../request/previous-request.ts";
-import type { PreparedRequest } from "../request/pruner.ts";
-import { isManual, type Visit } from "../request/visit.ts";
-import type { Preview } from "../steering/preview.ts";
-import { sum } from "../support/sum.ts";
+import { savedBy } from "../planning/priced-request.ts";
 
 /** A session at a glance. Sizes are in the provider's tokens. */
 export interface Gauge {
@@ -23,40 +19,34 @@ export type CacheReading =
   | { readonly state: "warm"; readonly forMs: number }
   | { readonly state: "cold" | "none"; readonly reason: string };
 
-/** For a request that has just gone out, and so has filled the cache. It adds no work to the request. */
-export function gaugeAfter(visit: Visit, { account, cache }: PreparedRequest): Gauge | undefined {
-  if (!account || !cache) return undefined;
-  const { lifetimeMs } = cacheRulesFor(visit.conversation.model, visit.settings.config);
-  return {
-    ...standing(visit),
-    tokens: account.actual.tokens,
-    cache:
-      cache.state === "none" ? { state: "none", reason: cache.reason } : { state: "warm", forMs: lifetimeMs },
-    waitingTokens: sum(backlogOf(visit) ?? [], ({ tokens }) => tokens),
-  };
-}
-
 /** For a session between requests. */
-export async function gaugeBefore(visit: Visit, { outlook, withOrders }: Preview): Promise<Gauge> {
-  const { waiting } = await withOrders(visit.ledger.state.orders);
+export function gaugeBefore(request: Request, { before, waiting }: Decisions): Gauge {
   return {
-    ...standing(visit),
-    tokens: outlook.tokens,
-    cache: cacheReading(visit, outlook),
-    waitingTokens: sum(waiting, ({ tokens }) => tokens),
+    tokens: before.tokens,
+    inputLimit: request.model.inputLimit,
+    cache: cacheReading(request, before),
+    waitingTokens: savedBy(waiting),
+    totals: request.ledger.totals,
+    isManual: request.isManual,
   };
 }
 
-export function cacheReading(visit: Visit, { cache: { state, reason }, rules }: Outlook): CacheReading {
-  const idleMs = visit.now - (previousRequest(visit)?.time ?? visit.now);
-  return state === "warm" ? { state, forMs: rules.lifetimeMs - idleMs } : { state, reason };
+/** For a request that has just gone out, and so has filled the cache. */
+export function gaugeAfter(request: Request, decisions: Decisions): Gauge {
+  const gauge = gaugeBefore(request, decisions);
+  return {
+    ...gauge,
+    tokens: Math.round(decisions.after.tokens),
+    cache: gauge.cache.state === "none" ? gauge.cache : { state: "warm", forMs: request.rules.lifetimeMs },
+    waitingTokens: gauge.waitingTokens - savedBy(decisions.plan.batch),
+  };
 }
 
-function standing(visit: Visit): Pick<Gauge, "inputLimit" | "totals" | "isManual"> {
-  const { conversation, ledger } = visit;
-  return {
-    inputLimit: conversation.model.inputLimit,
-    totals: ledger.state.totals,
-    isManual: isManual(visit),
-  };
+export function cacheReading(
+  { now, previous, rules }: Request,
+  { cache: { state, reason } }: Priced,
+): CacheReading {
+  return state === "warm"
+    ? { state, forMs: rules.lifetimeMs - (now - (previous?.time ?? now)) }
+    : { state, reason };
 }

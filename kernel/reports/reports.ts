@@ -1,12 +1,45 @@
 import type { Conversation } from "../conversation/conversation.ts";
-import type { Statistics } from "../ledger/statistics.ts";
+import { nameResult } from "../conversation/handles.ts";
+import type { TrackedCall } from "../conversation/tracked.ts";
+import { storedEdit } from "../edits/draft.ts";
+import { tokensSavedBy } from "../edits/edit.ts";
+import type { PrunedCall } from "../host.ts";
+import { describePrune, evaluate, type Decisions } from "../pipeline/evaluate/evaluate.ts";
+import { preview } from "../pipeline/pipeline.ts";
+import type { Request } from "../pipeline/read.ts";
+import { isComingBack } from "../pipeline/repair.ts";
 import { addTotals, NO_TOTALS, type Totals } from "../planning/accounts.ts";
-import type { Sessions } from "../sessions.ts";
-import type { Access } from "../steering/access.ts";
+import type { CacheRules } from "../planning/cache-rules.ts";
+import type { Requests } from "../requests.ts";
+import type { Session, Sessions } from "../sessions.ts";
+import { Deadline } from "../support/deadline.ts";
 import { contextReport, type ContextReport } from "./context.ts";
 import { gaugeBefore, type Gauge } from "./gauge.ts";
-import { listReport, type ListReport } from "./list.ts";
-import { statusReport, type StatusReport } from "./status.ts";
+
+/** Whether and how a session is pruned. */
+export interface StatusReport {
+  /** `broken`: the config has errors, so nothing new is pruned. */
+  readonly mode: "automatic" | "manual" | "broken";
+  readonly modelId: string;
+  readonly rules: CacheRules;
+  /** `failed`: switched off for this session after it failed too often. */
+  readonly strategies: readonly { readonly name: string; readonly state: "on" | "off" | "failed" }[];
+  /** Config errors, and strategies that could not be loaded. */
+  readonly problems: readonly string[];
+}
+
+/** The session's edits, oldest call first, each with the tokens that it saves. */
+export interface ListReport {
+  readonly pruned: readonly PrunedCall[];
+  /** Pruned, and since restored or protected. */
+  readonly comingBack: readonly PrunedCall[];
+  /** These go with the next request. */
+  readonly next: readonly PrunedCall[];
+  readonly waiting: readonly PrunedCall[];
+  /** Why `next` goes now or, if it is empty, why everything waits. */
+  readonly reason: string;
+  readonly pinned: readonly number[];
+}
 
 export interface StatsReport {
   readonly session: Totals;
@@ -17,32 +50,72 @@ export interface StatsReport {
 /** Figures for the user. None changes what a request holds. Each rejects with a message for the user. */
 export class Reports {
   constructor(
-    private readonly access: Access,
+    private readonly requests: Requests,
     private readonly sessions: Sessions,
-    private readonly statistics: Statistics,
   ) {}
 
   status(conversation: Conversation): Promise<StatusReport> {
-    return this.access.enter(conversation, statusReport);
+    return this.requests.openNext(conversation, statusReport);
   }
 
   context(conversation: Conversation): Promise<ContextReport> {
-    return this.access.preview(conversation, contextReport);
+    return this.onNextRequest(conversation, contextReport);
   }
 
   list(conversation: Conversation): Promise<ListReport> {
-    return this.access.preview(conversation, listReport);
+    return this.onNextRequest(conversation, listReport);
   }
 
   gauge(conversation: Conversation): Promise<Gauge> {
-    return this.access.preview(conversation, gaugeBefore);
+    return this.onNextRequest(conversation, gaugeBefore);
   }
 
   async stats(sessionId: string): Promise<StatsReport> {
-    const [session, all] = await Promise.all([
-      this.sessions.use(sessionId, ({ ledger }) => ledger.state.totals),
-      this.statistics.all(),
-    ]);
+    const session = await this.sessions.use(sessionId, ({ ledger }) => ledger.state.totals);
+    const all = await this.sessions.allTotals();
     return { session, allTime: all.reduce(addTotals, NO_TOTALS), sessions: all.length };
   }
+
+  private onNextRequest<Report extends object>(
+    conversation: Conversation,
+    report: (request: Request, decisions: Decisions) => Report,
+  ): Promise<Report> {
+    return this.requests.openNext(conversation, async (request, session) =>
+      report(request, evaluate(request, await preview(request, session))),
+    );
+  }
+}
+
+async function statusReport(request: Request, { scanner }: Session): Promise<StatusReport> {
+  const { errors, problems, strategies } = await new Deadline(request.config.workers.deadlineMs).race(
+    request.strategies(),
+  );
+  return {
+    mode: errors.length > 0 ? "broken" : request.isManual ? "manual" : "automatic",
+    modelId: request.model.modelId,
+    rules: request.rules,
+    strategies: strategies.map(({ name, enabled }) => ({
+      name,
+      state: scanner.isSwitchedOff(name) ? "failed" : enabled && request.runsStrategies ? "on" : "off",
+    })),
+    problems: [...errors, ...problems],
+  };
+}
+
+function listReport(request: Request, { before, waiting, plan }: Decisions): ListReport {
+  const applied = (call: TrackedCall): PrunedCall => {
+    const edit = storedEdit(call)!;
+    const { by, reason } = edit.changes.reduce((a, b) => (b.saved > a.saved ? b : a));
+    return { ...nameResult(call, tokensSavedBy(edit) * before.scale), by, reason };
+  };
+  const edited = before.draft.calls.filter((call) => storedEdit(call)?.changes.length);
+  const batch = new Set(plan.batch);
+  return {
+    pruned: edited.filter((call) => !isComingBack(request, call)).map(applied),
+    comingBack: edited.filter((call) => isComingBack(request, call)).map(applied),
+    next: plan.batch.map((edit) => describePrune(edit)),
+    waiting: waiting.filter((edit) => !batch.has(edit)).map((edit) => describePrune(edit)),
+    reason: plan.reason,
+    pinned: [...request.ledger.pins],
+  };
 }

@@ -44,7 +44,7 @@ function sentMarkers({ history, ledger }: Session): CopiedMarker[] {
     .flatMap((call) =>
       markerLines(call.source.result.split("\n"))
         .filter((line) => line.startsWith(RECALL_MARKER))
-        .map((line) => ({ line, handle: ledger.handleOf(call), hidesText: false })),
+        .map((line) => ({ line, handle: call.handle, hidesText: false })),
     );
   return [...inEdits, ...inRecalls];
 }

@@ -1,13 +1,34 @@
-import { stateOf } from "../edits/edit.ts";
+import { nameResult, selectCalls, type NamedResult, type Skip } from "../conversation/handles.ts";
 import type { TrackedCall } from "../conversation/tracked.ts";
-import type { Order } from "../ledger/entry.ts";
-import { inDollars } from "../planning/cost.ts";
-import type { Waiting } from "../request/candidates.ts";
-import { isShorter, withChange } from "../request/offers.ts";
-import { freshCalls, protectionOf, type Visit } from "../request/visit.ts";
-import { store } from "./access.ts";
-import { nameResult, type NamedResult, type Skip } from "./handles.ts";
-import type { Preview } from "./preview.ts";
+import type { Draft } from "../edits/draft.ts";
+import { resultTokensAfter, stateOf } from "../edits/edit.ts";
+import type { Order } from "../ledger/ledger-state.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { evaluate } from "../pipeline/evaluate/evaluate.ts";
+import { isShorter, withChange, type WaitingEdit } from "../pipeline/evaluate/waiting.ts";
+import type { Request } from "../pipeline/read.ts";
+import type { Scan } from "../pipeline/scan.ts";
+import { inDollars } from "../planning/cache.ts";
+import { NEXT_PROMPT_ID } from "../requests.ts";
+import { estimateTokens } from "../support/estimate.ts";
+import { sum } from "../support/sum.ts";
+
+/** About what the marker of a removed result takes. */
+const MARKER_TOKENS = 30;
+
+/** Where an order of the model's comes from. */
+export interface Origin {
+  /** The message that holds the tool call. Undoing it undoes the order. */
+  readonly messageId: string;
+  /** True when the user asked for it now, whatever the cache costs. */
+  readonly isUrgent: boolean;
+}
+
+/** One note, and the ids of the results that it stands for. */
+export interface Extraction {
+  readonly ids: readonly string[];
+  readonly note: string;
+}
 
 /** What became of a request to remove results. Each result comes with the tokens that it saves. */
 export interface Receipt {
@@ -20,102 +41,140 @@ export interface Receipt {
   readonly rewrite: { readonly tokens: number; readonly dollars: number };
 }
 
-export type Terms = Omit<Order, "handle">;
+type Terms = Omit<Order, "handle">;
 
 /** Collects the orders of one tool call or command, and places them together. */
 export class OrderForm {
   private readonly wanted = new Map<TrackedCall, Terms>();
   private readonly skipped: Skip[] = [];
+  private readonly draft: Draft;
 
   /** Throws while the config is broken. */
   constructor(
-    private readonly visit: Visit,
-    private readonly preview: Preview,
+    private readonly request: Request,
+    private readonly scan: Scan,
   ) {
-    if (preview.errors.length > 0)
-      throw new Error(["Nothing is pruned until the config is mended:", ...preview.errors].join("\n"));
+    if (scan.errors.length > 0)
+      throw new Error(["Nothing is pruned until the config is mended:", ...scan.errors].join("\n"));
+    this.draft = scan.before.draft;
+  }
+
+  discard(ids: readonly string[], { messageId: basis, isUrgent }: Origin): void {
+    for (const call of this.admit(this.select(ids), "discard")) {
+      this.wanted.set(call, { by: "discard", reason: "discarded", basis, isUrgent });
+    }
+  }
+
+  /**
+   * The note takes the place of the largest result, if it fits there. The others refer to the tool call,
+   * which holds the note too, is protected, and outlasts them whichever of them is restored.
+   */
+  extract({ ids, note }: Extraction, { messageId: basis, isUrgent }: Origin): void {
+    const calls = this.admit(this.select(ids), "extract");
+    const sizeOf = (call: TrackedCall): number =>
+      resultTokensAfter(this.draft.editOf(call), call.resultTokens);
+    const noteTokens = estimateTokens(note);
+    if (note.trim() === "") return this.refuse(calls, "the note is empty");
+    if (noteTokens >= sum(calls, sizeOf))
+      return this.refuse(calls, "the note is larger than what it replaces");
+
+    const largest = calls.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
+    for (const call of calls) {
+      const holdsNote = call === largest && noteTokens + MARKER_TOKENS < sizeOf(call);
+      const words = holdsNote
+        ? { reason: "replaced by notes", summary: note }
+        : { reason: "folded into the extract notes" };
+      this.wanted.set(call, { by: "extract", basis, isUrgent, ...words });
+    }
+  }
+
+  sweep(count: number | undefined): void {
+    const { messages, calls } = this.draft;
+    const prompt = messages.findLast(({ source }) => source.role === "user" && source.id !== NEXT_PROMPT_ID);
+    const ofLastTurn = calls.filter(({ message }) => message.index > (prompt?.index ?? -1));
+    for (const call of this.admit(count === undefined ? ofLastTurn : calls.slice(-count), "sweep")) {
+      this.wanted.set(call, { by: "sweep", reason: "swept by the user", isUrgent: true });
+    }
+  }
+
+  /** Stores the orders that save something. Throws if they cannot be stored. */
+  place(ledger: Ledger): Receipt {
+    const { waiting, plan, before } = evaluate(this.request, this.scan, this.ordersWith(this.wanted));
+    const batch = new Set(plan.batch);
+    const accepted = this.worthPlacing(waiting);
+    // What the receipt promises for the next request must not depend on the planner's next opinion.
+    const placed = new Map(
+      accepted.map((edit) => [
+        edit.call,
+        { ...this.wanted.get(edit.call)!, isUrgent: edit.isUrgent || batch.has(edit) },
+      ]),
+    );
+    if (placed.size > 0) ledger.commitOrThrow({ orders: this.ordersWith(placed) });
+
+    const targets = new Set(this.draft.calls.flatMap((call) => this.targetsOf(call)));
+    for (const call of this.wanted.keys()) {
+      if (!placed.has(call))
+        this.refuse([call], targets.has(call.key) ? "a later result points to it" : "too little to save");
+    }
+    const name = ({ call, tokens }: WaitingEdit): NamedResult => nameResult(call, tokens);
+    return {
+      now: accepted.filter((edit) => batch.has(edit)).map(name),
+      later: accepted.filter((edit) => !batch.has(edit)).map(name),
+      skipped: this.skipped,
+      rewrite: {
+        tokens: Math.round(plan.rewriteCost),
+        dollars: inDollars(plan.rewriteCost, before.model, before.tokens),
+      },
+    };
+  }
+
+  private select(ids: readonly string[]): TrackedCall[] {
+    const { calls, skipped } = selectCalls(this.request.history, this.request.ledger.lastHandle, ids);
+    for (const skip of skipped) this.skipped.push(skip);
+    return calls;
   }
 
   /** The calls that may be ordered. The others are noted as skipped. */
-  admit(calls: readonly TrackedCall[], by: Order["by"]): TrackedCall[] {
-    const fresh = new Set(freshCalls(this.visit));
+  private admit(calls: readonly TrackedCall[], by: Order["by"]): TrackedCall[] {
+    const { protection, fresh } = this.request;
     return calls.filter((call) => {
       const objection =
-        protectionOf(this.visit, call, { by, action: "remove" }) ??
-        (stateOf(this.preview.edits.changesOf(call)) === "removed" ? "already pruned" : undefined) ??
-        (fresh.has(call) ? "not sent to the model yet" : undefined);
+        protection(call, { by, action: "remove" }) ??
+        (stateOf(this.draft.changesOf(call)) === "removed" ? "already pruned" : undefined) ??
+        (fresh.includes(call) ? "not sent to the model yet" : undefined);
       if (objection) this.refuse([call], objection);
       return !objection;
     });
   }
 
-  add(call: TrackedCall, terms: Terms): void {
-    this.wanted.set(call, terms);
-  }
-
-  skip(skips: readonly Skip[]): void {
-    for (const skip of skips) this.skipped.push(skip);
-  }
-
-  refuse(calls: readonly TrackedCall[], reason: string): void {
-    this.skip(calls.map((call) => ({ id: this.visit.ledger.handleOf(call), reason })));
-  }
-
-  /** Stores the orders that save something. Rejects if they cannot be stored. */
-  async place(): Promise<Receipt> {
-    const { visit, preview } = this;
-    const { waiting, plan } = await preview.withOrders(this.ordersWith(this.wanted));
-    const batch = new Set(plan.batch);
-    const accepted = this.worthPlacing(waiting);
-    // What the receipt promises for the next request must not depend on the planner's next opinion.
-    const placed = new Map(
-      accepted.map((candidate) => {
-        const terms = this.wanted.get(candidate.call)!;
-        return [candidate.call, { ...terms, isUrgent: candidate.isUrgent || batch.has(candidate) }];
-      }),
-    );
-    if (placed.size > 0) await store(visit, { orders: this.ordersWith(placed) });
-    this.refusePointless([...this.wanted.keys()].filter((call) => !placed.has(call)));
-
-    const name = ({ call, tokens }: Waiting): NamedResult => nameResult(visit, call, tokens);
-    const { model, tokens } = preview.outlook;
-    return {
-      now: accepted.filter((candidate) => batch.has(candidate)).map(name),
-      later: accepted.filter((candidate) => !batch.has(candidate)).map(name),
-      skipped: this.skipped,
-      rewrite: { tokens: Math.round(plan.rewriteCost), dollars: inDollars(plan.rewriteCost, model, tokens) },
-    };
+  private refuse(calls: readonly TrackedCall[], reason: string): void {
+    for (const { handle } of calls) this.skipped.push({ id: handle, reason });
   }
 
   /** A result that only points to another saves nothing itself, but must go with it or be expanded. */
-  private worthPlacing(waiting: readonly Waiting[]): Waiting[] {
-    const { edits } = this.preview;
+  private worthPlacing(waiting: readonly WaitingEdit[]): WaitingEdit[] {
+    const { draft } = this;
     const ordered = waiting.filter(
       ({ call, change }) =>
-        change.by === this.wanted.get(call)?.by && isShorter(edits, call, withChange(edits, call, change)),
+        change.by === this.wanted.get(call)?.by && isShorter(draft, call, withChange(draft, call, change)),
     );
     const saving = new Set(ordered.filter(({ tokens }) => tokens > 0).map(({ call }) => call.key));
     return ordered.filter(({ call }) => [call.key, ...this.targetsOf(call)].some((key) => saving.has(key)));
   }
 
-  private refusePointless(calls: readonly TrackedCall[]): void {
-    const targets = new Set(this.visit.history.calls.flatMap((call) => this.targetsOf(call)));
-    for (const call of calls)
-      this.refuse([call], targets.has(call.key) ? "a later result points to it" : "too little to save");
-  }
-
   private targetsOf(call: TrackedCall): string[] {
-    return this.preview.edits.changesOf(call).flatMap(({ pointer }) => pointer?.call ?? []);
+    return this.draft.changesOf(call).flatMap(({ pointer }) => pointer?.call ?? []);
   }
 
   /** A new order takes the place of an earlier one for the same result, and keeps its promise. */
   private ordersWith(added: ReadonlyMap<TrackedCall, Terms>): Order[] {
-    const { ledger } = this.visit;
-    const orders = new Map(ledger.state.orders.map((order) => [order.handle, order]));
-    for (const [call, terms] of added) {
-      const handle = ledger.handleOf(call);
-      const isUrgent = terms.isUrgent || orders.get(handle)?.isUrgent === true;
-      orders.set(handle, { ...terms, handle, isUrgent });
+    const orders = new Map(this.request.ledger.orders.map((order) => [order.handle, order]));
+    for (const [{ handle }, terms] of added) {
+      orders.set(handle, {
+        ...terms,
+        handle,
+        isUrgent: terms.isUrgent || orders.get(handle)?.isUrgent === true,
+      });
     }
     return [...orders.values()];
   }

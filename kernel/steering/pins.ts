@@ -1,10 +1,10 @@
-import { tokensSavedBy } from "../edits/edit.ts";
+import { nameResult, selectCalls, type NamedResult, type Skip } from "../conversation/handles.ts";
 import type { TrackedCall } from "../conversation/tracked.ts";
+import { Draft } from "../edits/draft.ts";
+import { tokensSavedBy } from "../edits/edit.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Request } from "../pipeline/read.ts";
 import { scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
-import { openReasoningEnd } from "../request/bound-reasoning.ts";
-import type { Visit } from "../request/visit.ts";
-import { store } from "./access.ts";
-import { nameResult, selectCalls, type NamedResult, type Skip } from "./handles.ts";
 
 export interface Pinning {
   /** Pruned results that come back, with the tokens that each adds. */
@@ -22,39 +22,39 @@ export interface Unpinning {
 }
 
 /** A pinned call is protected, so the next request undoes its edit. `all` is what is pruned or ordered. */
-export async function pin(visit: Visit, ids: readonly string[] | "all"): Promise<Pinning> {
-  const { history, ledger } = visit;
-  const { pins, orders, request } = ledger.state;
-  const isPruned = (call: TrackedCall): boolean => Boolean(ledger.editOf(call)?.changes.length);
+export function pin(request: Request, ledger: Ledger, ids: readonly string[] | "all"): Pinning {
+  const { pins, orders, lastHandle, request: latest } = ledger.state;
+  const draft = new Draft(request);
+  const isPruned = (call: TrackedCall): boolean => draft.changesOf(call).length > 0;
   const ordered = new Set(orders.map(({ handle }) => handle));
-  const isAffected = (call: TrackedCall): boolean => isPruned(call) || ordered.has(ledger.handleOf(call));
   const { calls, skipped } =
-    ids === "all" ? { calls: history.calls.filter(isAffected), skipped: [] } : selectCalls(visit, ids);
+    ids === "all"
+      ? { calls: draft.calls.filter((call) => isPruned(call) || ordered.has(call.handle)), skipped: [] }
+      : selectCalls(request.history, lastHandle, ids);
 
-  const pinned = new Set([...pins, ...calls.map((call) => ledger.handleOf(call))]);
+  const pinned = new Set([...pins, ...calls.map(({ handle }) => handle)]);
   if (calls.length > 0)
-    await store(visit, { pins: [...pinned], orders: orders.filter(({ handle }) => !pinned.has(handle)) });
+    ledger.commitOrThrow({ pins: [...pinned], orders: orders.filter(({ handle }) => !pinned.has(handle)) });
 
-  const scale = scaleOf(request?.calibration ?? UNCALIBRATED);
+  const scale = scaleOf(latest?.calibration ?? UNCALIBRATED);
   const pruned = calls.filter(isPruned);
-  const restorableFrom = openReasoningEnd(visit);
+  const { openReasoningEnd } = draft;
   return {
-    restored: pruned.map((call) => nameResult(visit, call, tokensSavedBy(ledger.editOf(call)) * scale)),
-    awaitsTurnEnd: pruned.some(({ message }) => message.index < restorableFrom),
-    kept: calls.filter((call) => !isPruned(call)).map((call) => ledger.handleOf(call)),
+    restored: pruned.map((call) => nameResult(call, tokensSavedBy(draft.editOf(call)) * scale)),
+    awaitsTurnEnd: pruned.some(({ message }) => message.index < openReasoningEnd),
+    kept: calls.filter((call) => !isPruned(call)).map(({ handle }) => handle),
     skipped,
   };
 }
 
-export async function unpin(visit: Visit, ids: readonly string[] | "all"): Promise<Unpinning> {
-  const { ledger } = visit;
+export function unpin({ history }: Request, ledger: Ledger, ids: readonly string[] | "all"): Unpinning {
   const pins = new Set(ledger.state.pins);
-  const { calls, skipped } = selectCalls(visit, ids === "all" ? [] : ids);
+  const { calls, skipped } = selectCalls(history, ledger.state.lastHandle, ids === "all" ? [] : ids);
   const unpinned: number[] = [];
-  for (const handle of ids === "all" ? [...pins] : calls.map((call) => ledger.handleOf(call))) {
+  for (const handle of ids === "all" ? [...pins] : calls.map((call) => call.handle)) {
     if (pins.delete(handle)) unpinned.push(handle);
     else skipped.push({ id: handle, reason: "not pinned" });
   }
-  if (unpinned.length > 0) await store(visit, { pins: [...pins] });
+  if (unpinned.length > 0) ledger.commitOrThrow({ pins: [...pins] });
   return { unpinned, skipped };
 }

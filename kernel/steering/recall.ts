@@ -1,20 +1,15 @@
 import type { Call } from "../conversation/conversation.ts";
+import { parseHandles } from "../conversation/handles.ts";
 import { omittedArguments } from "../edits/edit.ts";
-import { splitCallKey } from "../conversation/tracked.ts";
-import type { Host } from "../host.ts";
-import type { StoredCall } from "../ledger/ledger-state.ts";
-import type { Pool } from "../workers/pool.ts";
 import type { Session, Sessions } from "../sessions.ts";
 import type { Facts } from "../strategy-api.ts";
 import { messageOf } from "../support/errors.ts";
-import type { Match } from "./find-matches.ts";
-import { parseHandles } from "./handles.ts";
+import type { Match } from "../workers/protocol.ts";
 import { firstPage, type OutputCap, type Position, type Row } from "./pages.ts";
 
 /** How each line that recall adds to an original starts. */
 export const RECALL_MARKER = "[dcp recall:";
 
-const SEARCH_TIMEOUT_MS = 1000;
 /** Of a longer line that matches, only this much around the match is shown. */
 const EXCERPT_CHARACTERS = 2000;
 /** `40`, `40-80`, `40-`, or with the character at which the first line starts, `40:51000-`. */
@@ -34,16 +29,15 @@ export interface Recalled {
 
 /** Gives the model the original of a call. */
 export class Recall {
-  constructor(
-    private readonly host: Host,
-    private readonly sessions: Sessions,
-    private readonly pool: Pool,
-  ) {}
+  constructor(private readonly sessions: Sessions) {}
 
   /** One page of the result, followed by the arguments that were left out. Rejects in words for the model. */
   async read(sessionId: string, query: RecallQuery, cap: OutputCap): Promise<Recalled> {
-    const { call, omitted } = await this.sessions.use(sessionId, (session) => this.find(session, query.id));
-    const facts = this.host.describe(call);
+    const { call, omitted, session } = await this.sessions.use(sessionId, async (session) => ({
+      session,
+      ...(await this.find(session, query.id)),
+    }));
+    const facts = session.describe(call);
     const lines = [call.result, ...omitted.map((name) => argumentSection(call, name))].join("\n").split("\n");
     const firstNumber = firstLineNumber(facts);
     const range = query.lines?.trim() ? parseLines(query.lines, firstNumber, lines) : undefined;
@@ -54,7 +48,7 @@ export class Recall {
       throw new Error(`This result has lines ${Math.max(1, firstNumber)}-${lastNumber}, not ${query.lines}.`);
     }
     if (query.pattern) {
-      const matches = await this.search(rows, query.pattern, facts);
+      const matches = await this.search(session, rows, query.pattern, facts);
       rows = matches.map(({ line, column }) => toMatchRow(rows[line]!, column, firstNumber, facts));
       if (rows.length === 0) return { text: `${RECALL_MARKER} no line matches]`, attachments: [] };
     }
@@ -77,24 +71,21 @@ export class Recall {
 
     // The host may have cleared the result in its requests, and still have it in store.
     const live = session.history.call(stored.key)?.source;
-    const call = live && !live.isFixed ? live : ((await this.findStored(session, stored)) ?? live);
+    const call = live && !live.isFixed ? live : ((await session.findOriginal(stored)) ?? live);
     if (!call) throw new Error(`The history no longer holds #${handle}. Repeat the call to see its result.`);
     return { call, omitted: omittedArguments(stored.edit?.changes) };
   }
 
-  private async findStored(
-    { id, originals }: Session,
-    { key, fingerprint }: StoredCall,
-  ): Promise<Call | undefined> {
-    const { messageId, position } = splitCallKey(key);
-    return originals ? originals.find(fingerprint) : this.host.findCall?.(id, messageId, position);
-  }
-
-  private async search(rows: readonly Row[], pattern: string, facts: Facts): Promise<Match[]> {
+  private async search(
+    { scanner }: Session,
+    rows: readonly Row[],
+    pattern: string,
+    facts: Facts,
+  ): Promise<Match[]> {
     // `^` means the start of the file's line, behind its number.
     const lines = rows.map(({ text }) => (facts.numberedLines ? text.replace(/^\d+: /, "") : text));
     try {
-      return await this.pool.run("search", { lines, pattern }, { timeoutMs: SEARCH_TIMEOUT_MS });
+      return await scanner.search(lines, pattern);
     } catch (error) {
       throw new Error(`The pattern cannot be used: ${messageOf(error)}.`, { cause: error });
     }

@@ -1,3 +1,5 @@
+import { setImmediate } from "node:timers/promises";
+
 export class DeadlineError extends Error {}
 
 /** Rejects with a `DeadlineError` when time is up. The work itself goes on. */
@@ -23,5 +25,18 @@ export class Deadline {
 
   race<Result>(work: Promise<Result>): Promise<Result> {
     return within(this.end - performance.now(), work, `the scan took more than ${this.budgetMs} ms`);
+  }
+}
+
+const SLICE_MS = 2;
+
+/** For work that grows with the history, as when a session is opened: it lets the event loop turn in between. */
+export async function inSlices<Item>(items: Iterable<Item>, step: (item: Item) => void): Promise<void> {
+  let start = performance.now();
+  for (const item of items) {
+    step(item);
+    if (performance.now() - start < SLICE_MS) continue;
+    await setImmediate();
+    start = performance.now();
   }
 }

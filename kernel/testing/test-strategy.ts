@@ -1,6 +1,4 @@
 import { keyName } from "../config/wording.ts";
-import { stateOf } from "../edits/edit.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
 import { checkOptions } from "../workers/loading/options.ts";
 import type { Measured } from "../workers/protocol.ts";
 import type { Strategy } from "../strategy-api.ts";
@@ -9,7 +7,7 @@ import { checkStrategy } from "../workers/thread/strategy-module.ts";
 import type { Step } from "./builders.ts";
 import type { Subject } from "./examine.ts";
 import { StrategyFault } from "./fault.ts";
-import type { CallOutcome, Outcome, TestSettings } from "./outcome.ts";
+import type { Outcome, TestSettings } from "./outcome.ts";
 import { TestSession } from "./session.ts";
 
 /** Cache writes at 1.25 times the input price, and reads at a tenth of it. */
@@ -30,13 +28,13 @@ export async function testStrategy<Options>(
   const { options, alongside = [], cache = "warm", excessTokens = 0, objective = "cost" } = settings;
   const { rewriteFactor = cache === "none" ? 0 : TYPICAL_REWRITE_FACTOR } = settings;
   const session = new TestSession([...alongside.map((other) => admit(other)), admit(strategy, options)]);
-  let proposals: Measured[] = [];
+  let proposals: readonly Measured[] = [];
   let isCold = false;
   for (const [index, step] of conversation.entries()) {
     const isLast = index === conversation.length - 1;
     if ("isPause" in step) isCold = true;
-    else if ("texts" in step) for (const text of step.texts) session.add(step.role, [text]);
-    else session.add("assistant", [], [step].flat());
+    else if ("texts" in step) for (const text of step.texts) await session.add(step.role, [text]);
+    else await session.add("assistant", [], [step].flat());
     if (!isLast && ("isPause" in step || "texts" in step)) continue;
 
     const takesAll = isCold;
@@ -47,7 +45,7 @@ export async function testStrategy<Options>(
     isCold = false;
   }
 
-  const calls = session.calls.map((call) => outcomeOf(call, session));
+  const calls = await session.calls();
   return {
     calls,
     texts: calls.map(({ text }) => text),
@@ -68,18 +66,4 @@ function admit(value: unknown, written: object = {}): Subject {
   } catch (error) {
     throw new StrategyFault(`The strategy would not load: ${messageOf(error)}`, { cause: error });
   }
-}
-
-function outcomeOf(call: TrackedCall, session: TestSession): CallOutcome {
-  const { result, input, attachments } = call.source;
-  const rewrite = session.rewriteOf(call);
-  return {
-    id: call.key,
-    state: stateOf(session.changesOf(call)),
-    text: rewrite?.result ?? result,
-    input: Object.fromEntries(
-      Object.entries(input).filter(([name]) => !rewrite?.omitArguments.includes(name)),
-    ),
-    attachments: rewrite?.dropAttachments ? [] : attachments,
-  };
 }

@@ -2,14 +2,11 @@ import { randomUUID } from "node:crypto";
 import { shownAfter, type Edit } from "../edits/edit.ts";
 import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import type { Shown } from "../strategy-api.ts";
-import { inChunks } from "../support/chunks.ts";
-import { timeSlice } from "../support/time-slice.ts";
 import type { Affinity, Pool } from "./pool.ts";
 import type { MessageTokens, MirroredMessage, ProposeTask, Tasks } from "./protocol.ts";
 
 /** Copying this much to a worker holds the event loop for about a millisecond. */
 const CHARACTERS_PER_TASK = 200_000;
-const LOOKS_PER_TASK = 300;
 /** A strategy's timeout is granted once more for this much text that it has not seen before. */
 const CHARACTERS_PER_TIMEOUT = 1_000_000;
 
@@ -32,7 +29,7 @@ export class MirrorLink {
   private mirrored: Copy[] = [];
   private unseenCharacters = 0;
 
-  constructor(private readonly pool: Pool) {}
+  constructor(private readonly pool: Pick<Pool, "run">) {}
 
   /** Sends the messages that the worker lacks, and fills in their token counts. */
   async update(messages: readonly TrackedMessage[]): Promise<void> {
@@ -52,13 +49,10 @@ export class MirrorLink {
   /** Runs strategies on the history of the last `update`. After `"lost"` or a rejection, update again. */
   async propose({ editOf, timeoutMs, ...question }: Question): Promise<Tasks["propose"]["output"]> {
     const { id, revision, affinity } = this;
-    const chunks = inChunks(await this.changedLooks(editOf), LOOKS_PER_TASK);
-    const task = { id, revision, shown: chunks.pop() ?? [], ...question };
+    const task = { id, revision, shown: this.changedLooks(editOf), ...question };
     const allowance = timeoutMs * (1 + Math.floor(this.unseenCharacters / CHARACTERS_PER_TIMEOUT));
     this.unseenCharacters = 0;
     try {
-      for (const shown of chunks)
-        await this.pool.run("propose", { ...task, shown, strategies: [] }, { affinity });
       const outcomes = await this.pool.run("propose", task, { affinity, timeoutMs: allowance });
       if (outcomes === "lost") this.startOver();
       return outcomes;
@@ -68,9 +62,12 @@ export class MirrorLink {
     }
   }
 
-  private async changedLooks(editOf: Question["editOf"]): Promise<[string, Shown][]> {
+  private changedLooks(editOf: Question["editOf"]): [string, Shown][] {
     const looks: [string, Shown][] = [];
-    await timeSlice.each(this.mirrored, ({ message: { calls }, edits }) => {
+    for (const {
+      message: { calls },
+      edits,
+    } of this.mirrored) {
       for (let position = 0; position < calls.length; position++) {
         const call = calls[position]!;
         const edit = editOf(call);
@@ -78,7 +75,7 @@ export class MirrorLink {
         edits[position] = edit;
         looks.push([call.key, shownAfter(edit, call.resultTokens)]);
       }
-    });
+    }
     return looks;
   }
 

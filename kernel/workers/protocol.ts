@@ -1,6 +1,5 @@
 /** What crosses between the host thread and a worker: addresses and plain data, never a function. */
 import type { Message } from "../conversation/conversation.ts";
-import type { Match } from "../steering/find-matches.ts";
 import type { Facts, Proposal, Shown, Snapshot, Strategy, ToolCall } from "../strategy-api.ts";
 
 /** Each task's input and output. A worker answers `"lost"` when it does not hold the session's history. */
@@ -19,6 +18,12 @@ export type Task<Name extends keyof Tasks = keyof Tasks> = {
     readonly progress: Int32Array;
   };
 }[Name];
+
+/** The first match in a line. Both count from 0. */
+export interface Match {
+  readonly line: number;
+  readonly column: number;
+}
 
 export interface LoadTask {
   readonly address: string;
@@ -85,8 +90,8 @@ export interface ProposeTask extends MirrorVersion {
   readonly shown: readonly (readonly [id: string, shown: Shown])[];
 }
 
-/** Each page is a list of `Measured` as JSON, so that the host thread can take them in a few at a time. */
-export type StrategyOutcome = { readonly pages: readonly string[] } | { readonly failure: string };
+/** A list of `Measured` as JSON, which crosses a thread faster than the objects would. */
+export type StrategyOutcome = { readonly json: string } | { readonly failure: string };
 
 /** A proposal that is well formed, with the tokens that it saves against the original. */
 export interface Measured<Kind extends Proposal = Proposal> {

@@ -1,23 +1,65 @@
+/** Counting, searching and running strategies: all that happens off the host thread. */
+import pLimit from "p-limit";
+import type { LoadedConfig } from "../config/config-source.ts";
 import type { TrackedMessage } from "../conversation/tracked.ts";
-import { Queue } from "../support/queue.ts";
-import { timeSlice } from "../support/time-slice.ts";
+import { StrategyLoader, type StrategyList } from "./loading/load-strategies.ts";
 import { MirrorLink, type Question } from "./mirror-link.ts";
-import { WorkerFailure, type Pool } from "./pool.ts";
-import type { Measured, RunnableStrategy } from "./protocol.ts";
+import { Pool, WorkerFailure } from "./pool.ts";
+import type { Match, Measured, RunnableStrategy } from "./protocol.ts";
 
 export const MAX_STRATEGY_FAILURES = 3;
 /** For workers that die through no fault of a strategy. */
 const MAX_ATTEMPTS = 3;
+const SEARCH_TIMEOUT_MS = 1000;
 
-/** One session's work in the pool. It outlasts a missed deadline, so that the next request finds it done. */
-export class Scanner {
+type FailureListener = (strategy: string, cause: string) => void;
+
+export interface Scanner {
+  /** Gives a function that lists the config's strategies as they are now, and never rejects. */
+  loader(builtIn: readonly string[], config: LoadedConfig): () => Promise<StrategyList>;
+  open(onFailure: FailureListener): SessionScanner;
+  close(): Promise<void>;
+}
+
+/** Each method rejects when workers keep dying by themselves. */
+export interface SessionScanner {
+  /** Fills in the token counts of the messages. */
+  count(messages: readonly TrackedMessage[]): Promise<void>;
+  /** A strategy that throws, hangs or ends its worker is reported, and the others' proposals still arrive. */
+  propose(messages: readonly TrackedMessage[], question: Question): Promise<Measured[]>;
+  /** True for a strategy that has failed too often in this session. */
+  isSwitchedOff(strategy: string): boolean;
+  /** Also rejects for a pattern that is malformed or takes too long. */
+  search(lines: readonly string[], pattern: string): Promise<Match[]>;
+}
+
+export class PoolScanner implements Scanner {
+  private readonly pool = Pool.acquire();
+  private closed: Promise<void> | undefined;
+
+  loader(builtIn: readonly string[], loaded: LoadedConfig): () => Promise<StrategyList> {
+    this.pool.maxWorkers = loaded.config.workers.max;
+    const loader = new StrategyLoader(builtIn, loaded, this.pool);
+    return () => loader.current();
+  }
+
+  open(onFailure: FailureListener): SessionScanner {
+    return new PoolSessionScanner(this.pool, onFailure);
+  }
+
+  close(): Promise<void> {
+    return (this.closed ??= this.pool.release());
+  }
+}
+
+class PoolSessionScanner implements SessionScanner {
   private readonly link: MirrorLink;
-  private readonly queue = new Queue();
+  private readonly inTurn = pLimit(1);
   private readonly failures = new Map<string, number>();
 
   constructor(
-    pool: Pool,
-    private readonly onFailure: (strategy: string, cause: string) => void,
+    private readonly pool: Pool,
+    private readonly onFailure: FailureListener,
   ) {
     this.link = new MirrorLink(pool);
   }
@@ -26,17 +68,12 @@ export class Scanner {
     return (this.failures.get(strategy) ?? 0) >= MAX_STRATEGY_FAILURES;
   }
 
-  /** Fills in the token counts of the messages. Rejects when workers keep dying. */
   count(messages: readonly TrackedMessage[]): Promise<void> {
-    return this.queue.run(() => this.update(messages));
+    return this.inTurn(() => this.update(messages));
   }
 
-  /**
-   * A strategy that throws, hangs or ends its worker contributes nothing and is reported; the others'
-   * proposals still arrive. Rejects when workers keep dying by themselves.
-   */
   propose(messages: readonly TrackedMessage[], question: Question): Promise<Measured[]> {
-    return this.queue.run(async () => {
+    return this.inTurn(async () => {
       let strategies = question.strategies.filter(({ name }) => !this.isSwitchedOff(name));
       for (let attempts = 0; strategies.length > 0;) {
         try {
@@ -53,19 +90,19 @@ export class Scanner {
     });
   }
 
+  search(lines: readonly string[], pattern: string): Promise<Match[]> {
+    return this.pool.run("search", { lines, pattern }, { timeoutMs: SEARCH_TIMEOUT_MS });
+  }
+
   private async ask(messages: readonly TrackedMessage[], question: Question): Promise<Measured[]> {
     await this.link.update(messages);
     const outcomes = await this.link.propose(question);
     if (outcomes === "lost") throw new WorkerFailure("the worker keeps losing the history", undefined);
-    const proposals: Measured[] = [];
-    for (const [index, outcome] of outcomes.entries()) {
-      if ("failure" in outcome) this.noteFailure(question.strategies[index]!, outcome.failure);
-      for (const page of "pages" in outcome ? outcome.pages : []) {
-        proposals.push(...(JSON.parse(page) as Measured[]));
-        await timeSlice.giveWay();
-      }
-    }
-    return proposals;
+    return outcomes.flatMap((outcome, index) => {
+      if ("json" in outcome) return JSON.parse(outcome.json) as Measured[];
+      this.noteFailure(question.strategies[index]!, outcome.failure);
+      return [];
+    });
   }
 
   private async update(messages: readonly TrackedMessage[], attempt = 1): Promise<void> {

@@ -4,9 +4,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { DataDirectory } from "../../kernel/ledger/data-directory.ts";
+import { FileStore } from "../../kernel/ledger/file-store.ts";
 import { Journal } from "../../kernel/ledger/journal.ts";
-import { Statistics } from "../../kernel/ledger/statistics.ts";
 import { createLog } from "../../kernel/log.ts";
 import {
   App,
@@ -45,7 +44,7 @@ afterEach(() => (disk.refusal = undefined));
 const filesIn = (folder: string) =>
   fs.readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
 const allTotals = ({ dataDirectory }: App) =>
-  new Statistics(new DataDirectory(dataDirectory), createLog(join(scratch(), "log"))).all();
+  new FileStore(dataDirectory, createLog(join(scratch(), "log"))).allTotals();
 
 async function prunedChat() {
   const chat = await startChat();

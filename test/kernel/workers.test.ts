@@ -64,7 +64,7 @@ describe("the pool", () => {
     expect(after.results[1]).toSatisfy(isPointer);
   });
 
-  test("shows a strategy all of a large prune, though it is sent in pieces", async () => {
+  test("shows a strategy all of a large prune once", async () => {
     const chat = await startChat();
     const jobs = (marks = {}) =>
       Array.from({ length: 700 }, (_, n) => run(`job${n}`, marks, text(`job${n}`, 10)));
@@ -73,10 +73,11 @@ describe("the pool", () => {
 
     const tasks = vi.spyOn(Pool.prototype, "run");
     await chat.say();
+    await chat.say();
     const pieces = tasks.mock.calls.flatMap(([name, input]: any) =>
       name === "propose" ? input.shown.length : [],
     );
-    expect(pieces).toEqual([300, 300, 100]);
+    expect(pieces).toEqual([700, 0]);
   });
 
   test("never keeps the process alive", async () => {
@@ -172,7 +173,7 @@ describe("the log", () => {
   test("is bounded", () => {
     const file = join(scratch(), "dcp.log");
     const log = createLog(file);
-    for (let line = 0; line < 200; line++) log.warn("x".repeat(100_000));
+    for (let line = 0; line < 200; line++) log.warn({}, "x".repeat(100_000));
     expect(statSync(file).size + statSync(`${file}.1`).size).toBeLessThanOrEqual(10_000_000);
   });
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { configSchema } from "../../kernel/config/schema.ts";
 import { cacheRulesFor } from "../../kernel/planning/cache-rules.ts";
-import { cacheStateOf } from "../../kernel/planning/cache-state.ts";
+import { cacheStateOf } from "../../kernel/planning/cache.ts";
 import { fixedTokensOf, observe, scaleOf, UNCALIBRATED } from "../../kernel/planning/calibration.ts";
-import { CLAUDE, MINUTE } from "./outlook.ts";
+import { CLAUDE, MINUTE } from "./requests.ts";
 
 describe("cache rules", () => {
   const rulesOf = (modelId: string, prices?: any, config = {}) =>

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { plan } from "../../kernel/planning/planner.ts";
-import { BOUND, candidate, COLD, DEEPSEEK, NO_CACHE, outlook, totals } from "./outlook.ts";
+import { BOUND, candidate, COLD, DEEPSEEK, NO_CACHE, request, totals } from "./requests.ts";
 
 const ORDERED = { isOrdered: true };
 const URGENT = { isOrdered: true, isUrgent: true };
 
 test("with nothing waiting, nothing happens", () => {
-  expect(plan(outlook(), [])).toEqual({
+  expect(plan(request(), [])).toEqual({
     batch: [],
     reason: "nothing is waiting",
     rewriteCost: 0,
@@ -18,13 +18,13 @@ describe("while the cache is warm", () => {
   // Removing 40,000 tokens costs a rewrite of 63,850, and keeping them 4,000 a request.
   const deep = (overdue: number) => [candidate(20, 40_000, overdue)];
 
-  test("a batch waits until its rent has reached 70% of the rewrite: 44,695, in the twelfth request", () => {
-    expect(plan(outlook(), deep(10))).toMatchObject({
+  test("a batch waits until its keepingCost has reached 70% of the rewrite: 44,695, in the twelfth request", () => {
+    expect(plan(request(), deep(10))).toMatchObject({
       batch: [],
       reason:
         "a rewrite would cost as much as 63.9K uncached tokens, while waiting for more to gather has cost only 44K",
     });
-    expect(plan(outlook(), deep(11))).toMatchObject({
+    expect(plan(request(), deep(11))).toMatchObject({
       batch: deep(11),
       reason: "40K fewer tokens in each request repay a rewrite priced at 63.9K",
     });
@@ -32,7 +32,7 @@ describe("while the cache is warm", () => {
 
   test("a batch that cannot repay the rewrite waits, however old it is", () => {
     // 10,000 tokens save 60,000 in 60 requests, and the rewrite costs 101,350.
-    expect(plan(outlook(), [candidate(20, 10_000, 500)])).toMatchObject({
+    expect(plan(request(), [candidate(20, 10_000, 500)])).toMatchObject({
       batch: [],
       reason: expect.stringContaining("more than it would save in 60 requests"),
     });
@@ -40,31 +40,31 @@ describe("while the cache is warm", () => {
 
   test("no more is staked than what was saved so far and 5% of the bill", () => {
     // The rewrite and the refetches come to 66,350.
-    const having = (saved: number) => plan(outlook({ totals: totals(100, 1_000_000, saved) }), deep(50));
+    const having = (saved: number) => plan(request({ totals: totals(100, 1_000_000, saved) }), deep(50));
     expect(having(16_000)).toMatchObject({ batch: [], reason: expect.stringContaining("too much to risk") });
     expect(having(17_000).batch).toHaveLength(1);
   });
 
   test("the same batch waits longer where reads are cheap", () => {
-    // The rewrite costs 37,420 and the rent is 800 a request, so it takes 33 of them.
-    const sizes = [31, 32].map((overdue) => plan(outlook({ rules: DEEPSEEK }), deep(overdue)).batch.length);
+    // The rewrite costs 37,420 and the keepingCost is 800 a request, so it takes 33 of them.
+    const sizes = [31, 32].map((overdue) => plan(request({ rules: DEEPSEEK }), deep(overdue)).batch.length);
     expect(sizes).toEqual([0, 1]);
   });
 
   test("a cheap edit near the end goes without the old ones that would make it dear", () => {
     const recent = candidate(95, 3500);
-    expect(plan(outlook(), [candidate(20, 2000, 30), recent]).batch).toEqual([recent]);
+    expect(plan(request(), [candidate(20, 2000, 30), recent]).batch).toEqual([recent]);
   });
 
   test("an edit that is not due joins a rewrite, but never causes one", () => {
     const early = candidate(95, 3900, -1);
-    expect(plan(outlook(), [early])).toMatchObject({ batch: [], reason: "nothing is due yet" });
-    expect(plan(outlook(), [...deep(20), early]).batch).toContain(early);
+    expect(plan(request(), [early])).toMatchObject({ batch: [], reason: "nothing is due yet" });
+    expect(plan(request(), [...deep(20), early]).batch).toContain(early);
   });
 
   test("edits behind a break that happens anyway are free", () => {
     const [before, behind] = [candidate(20, 500), candidate(70, 500, -3)];
-    expect(plan(outlook({ rules: DEEPSEEK, cache: { changedAt: 60 } }), [before, behind])).toMatchObject({
+    expect(plan(request({ rules: DEEPSEEK, cache: { changedAt: 60 } }), [before, behind])).toMatchObject({
       batch: [behind],
       reason: "that part of the cache is being rewritten anyway",
     });
@@ -73,22 +73,22 @@ describe("while the cache is warm", () => {
 
 describe("orders", () => {
   test("one that pays goes at once, even early in a session", () => {
-    const young = outlook({ totals: totals(3, 20_000) });
+    const young = request({ totals: totals(3, 20_000) });
     expect(plan(young, [candidate(92, 4000)]).batch).toEqual([]);
     expect(plan(young, [candidate(92, 4000, 0, ORDERED)]).batch).toHaveLength(1);
   });
 
   test("one that does not pay waits", () => {
-    expect(plan(outlook(), [candidate(20, 4000, 0, ORDERED)]).batch).toEqual([]);
+    expect(plan(request(), [candidate(20, 4000, 0, ORDERED)]).batch).toEqual([]);
   });
 
   test("an urgent one goes whatever it costs, with all that then comes free", () => {
     const waiting = [candidate(10, 500, -2), candidate(20, 100, 0, URGENT), candidate(60, 500)];
-    const chosen = plan(outlook(), waiting);
+    const chosen = plan(request(), waiting);
     expect(chosen).toMatchObject({ batch: waiting, reason: "it was asked for" });
     expect(chosen.expectedGain).toBeLessThan(0);
     // Here the older edit would lengthen the rewrite.
-    expect(plan(outlook({ rules: DEEPSEEK }), waiting).batch).toEqual(waiting.slice(1));
+    expect(plan(request({ rules: DEEPSEEK }), waiting).batch).toEqual(waiting.slice(1));
   });
 });
 
@@ -96,7 +96,7 @@ describe("when there is no cache to lose", () => {
   const waiting = [candidate(20, 300), candidate(40, 300, -4)];
 
   test("a cold cache takes everything, due or not", () => {
-    expect(plan(outlook({ cache: COLD }), waiting)).toMatchObject({
+    expect(plan(request({ cache: COLD }), waiting)).toMatchObject({
       batch: waiting,
       reason: "the cache expired",
     });
@@ -106,8 +106,8 @@ describe("when there is no cache to lose", () => {
     ["this model has no cache", { cache: NO_CACHE }],
     ["the objective is the smallest context", { objective: "context" as const }],
   ])("each edit goes when it is due, if %s", (reason, setup) => {
-    expect(plan(outlook(setup), waiting)).toMatchObject({ batch: [waiting[0]], reason });
-    expect(plan(outlook(setup), waiting.slice(1)).batch).toEqual([]);
+    expect(plan(request(setup), waiting)).toMatchObject({ batch: [waiting[0]], reason });
+    expect(plan(request(setup), waiting.slice(1)).batch).toEqual([]);
   });
 });
 
@@ -117,7 +117,7 @@ describe("with bound reasoning", () => {
   const betweenTurns = { rules: BOUND, prompts: [0, 99], thinking: [30, 90] };
 
   test("the open turn's reasoning stays, even for an urgent order or a cold cache", () => {
-    expect(plan(outlook({ ...midTurn, cache: COLD }), [{ ...large, ...URGENT }])).toMatchObject({
+    expect(plan(request({ ...midTurn, cache: COLD }), [{ ...large, ...URGENT }])).toMatchObject({
       batch: [],
       reason: "the model's reasoning must stay until its turn ends",
     });
@@ -125,12 +125,12 @@ describe("with bound reasoning", () => {
 
   test("an edit after the last reasoning is free to go", () => {
     const after = candidate(90, 300);
-    expect(plan(outlook({ ...midTurn, cache: COLD }), [large, after]).batch).toEqual([after]);
+    expect(plan(request({ ...midTurn, cache: COLD }), [large, after]).batch).toEqual([after]);
   });
 
   test("between turns, reasoning is given up only for 5% of the request or an order", () => {
     const goes = (tokens: number, rest = {}) =>
-      plan(outlook({ ...betweenTurns, cache: COLD }), [candidate(20, tokens, 0, rest)]).batch.length;
+      plan(request({ ...betweenTurns, cache: COLD }), [candidate(20, tokens, 0, rest)]).batch.length;
     expect([goes(5400), goes(5600), goes(100, ORDERED)]).toEqual([0, 1, 1]);
   });
 
@@ -138,7 +138,7 @@ describe("with bound reasoning", () => {
     const goes = (kind: "compaction" | "window", tokens: number) => {
       const limits = kind === "window" ? { inputLimit: tokens } : { compactsAt: tokens };
       const model = { providerId: "p", modelId: "m", ...limits };
-      return plan(outlook({ ...midTurn, limit: { kind, tokens }, model }), [large]).batch.length;
+      return plan(request({ ...midTurn, limit: { kind, tokens }, model }), [large]).batch.length;
     };
     expect([goes("window", 114_000), goes("window", 113_000)]).toEqual([0, 1]);
     expect([goes("compaction", 115_000), goes("compaction", 114_000)]).toEqual([0, 1]);

@@ -1,7 +1,5 @@
 /** A worker's entry: the only place where texts are tokenized and strategies are imported and run. */
-import type { Measured, StrategyOutcome, Task, Tasks } from "../protocol.ts";
-import { findMatches } from "../../steering/find-matches.ts";
-import { inChunks } from "../../support/chunks.ts";
+import type { Match, StrategyOutcome, Task, Tasks } from "../protocol.ts";
 import { messageOf } from "../../support/errors.ts";
 import { deepFreeze } from "./freeze.ts";
 import { Mirror } from "./mirror.ts";
@@ -9,8 +7,6 @@ import { Mirrors } from "./mirrors.ts";
 import { runStrategy } from "./run-strategy.ts";
 import { silenceOutput } from "./silence.ts";
 import { importStrategy, loadStrategy } from "./strategy-module.ts";
-
-const PROPOSALS_PER_PAGE = 200;
 
 const mirrors = new Mirrors();
 
@@ -25,8 +21,7 @@ export default async function handle(task: Task): Promise<Tasks[keyof Tasks]["ou
     case "propose":
       return propose(task);
     case "search":
-      Atomics.store(task.progress, 0, 1);
-      return findMatches(task.input);
+      return search(task);
   }
 }
 
@@ -35,12 +30,11 @@ async function load({ input, progress }: Task<"load">): Promise<Tasks["load"]["o
   return loadStrategy(input).catch((error: unknown) => ({ problem: messageOf(error) }));
 }
 
-function mirror({ input: { id, revision, keep, append } }: Task<"mirror">): Tasks["mirror"]["output"] {
+function mirror({ input }: Task<"mirror">): Tasks["mirror"]["output"] {
+  const { id, revision, keep } = input;
   const copy = keep === 0 ? new Mirror() : mirrors.get(id);
   if (!copy || (keep > 0 && copy.revision !== revision)) return "lost";
-  copy.keep(keep);
-  const counts = append.map((message) => copy.append(message));
-  copy.revision = revision + 1;
+  const counts = copy.update(input);
   mirrors.keep(id, copy);
   return counts;
 }
@@ -55,7 +49,7 @@ async function propose({ input, progress }: Task<"propose">): Promise<Tasks["pro
     try {
       const strategy = await importStrategy(address);
       Atomics.store(progress, 0, position + 1);
-      outcomes.push({ pages: toPages(runStrategy(strategy, deepFreeze(options), snapshot(), copy)) });
+      outcomes.push({ json: JSON.stringify(runStrategy(strategy, deepFreeze(options), snapshot(), copy)) });
     } catch (error) {
       outcomes.push({ failure: messageOf(error) });
     }
@@ -66,6 +60,12 @@ async function propose({ input, progress }: Task<"propose">): Promise<Tasks["pro
   return outcomes;
 }
 
-function toPages(proposals: readonly Measured[]): string[] {
-  return inChunks(proposals, PROPOSALS_PER_PAGE).map((page) => JSON.stringify(page));
+/** The worker is ended if the pattern backtracks without end. */
+function search({ input: { lines, pattern }, progress }: Task<"search">): Match[] {
+  Atomics.store(progress, 0, 1);
+  const expression = new RegExp(pattern, "i");
+  return lines.flatMap((text, line) => {
+    const column = text.search(expression);
+    return column < 0 ? [] : [{ line, column }];
+  });
 }

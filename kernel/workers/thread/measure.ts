@@ -1,7 +1,5 @@
-import { textIn } from "../../edits/line-ranges.ts";
 import { gapMarker } from "../../edits/markers.ts";
-import { applySplices } from "../../edits/render.ts";
-import { gapRange, removalSplices } from "../../edits/splices.ts";
+import { applySplices, gapRange, removalSplices, textIn } from "../../edits/splices.ts";
 import type { Measured } from "../protocol.ts";
 import type { Gap, Proposal, ToolCall } from "../../strategy-api.ts";
 import { sum } from "../../support/sum.ts";

@@ -1,5 +1,5 @@
 import { shownAfter } from "../../edits/edit.ts";
-import type { MessageTokens, MirroredCall, MirroredMessage, ProposeTask } from "../protocol.ts";
+import type { MessageTokens, MirroredCall, MirroredMessage, MirrorTask, ProposeTask } from "../protocol.ts";
 import type { Shown, Snapshot, ToolCall, Utterance } from "../../strategy-api.ts";
 import { ATTACHMENT_TOKENS } from "../../support/estimate.ts";
 import { sum } from "../../support/sum.ts";
@@ -46,15 +46,20 @@ export class Mirror {
     return this.callsById.get(id)?.call;
   }
 
-  /** Drops all but the first `count` messages. */
-  keep(count: number): void {
+  update({ revision, keep, append }: MirrorTask): MessageTokens[] {
+    this.keep(keep);
+    this.revision = revision + 1;
+    return append.map((message) => this.append(message));
+  }
+
+  private keep(count: number): void {
     this.positions.length = count;
     const end = (this.present.end = this.positions.at(-1) ?? START);
     this.utterances.length = end.utterances;
     for (const { id } of this.calls.splice(end.calls)) this.callsById.delete(id);
   }
 
-  append(message: MirroredMessage): MessageTokens {
+  private append(message: MirroredMessage): MessageTokens {
     const { present } = this;
     const { role, texts, calls, tokens = countMessage(message) } = message;
     const position: Position = {

@@ -1,0 +1,166 @@
+import type { History } from "../conversation/history.ts";
+import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { LedgerState } from "../ledger/ledger-state.ts";
+import {
+  hiddenLines,
+  omittedArguments,
+  tokensSavedBy,
+  type Change,
+  type Edit,
+  type Pointer,
+} from "./edit.ts";
+import { trailer } from "./markers.ts";
+import { overlap } from "./splices.ts";
+
+/** The wrapping of one block on the wire. */
+const BLOCK_TOKENS = 6;
+const NO_CHANGES: readonly Change[] = [];
+
+export interface DraftSource {
+  readonly history: History;
+  readonly ledger: LedgerState;
+  /** False when the agent lacks the `recall` tool. */
+  readonly canRecall: boolean;
+  /** Whether an edit before this message invalidates its reasoning. */
+  bindsReasoning(message: TrackedMessage): boolean;
+}
+
+/**
+ * The request as it would go out: the ledger's edits, with changes on top that are not stored yet.
+ * Sizes are by our own count.
+ */
+export class Draft {
+  /** `undefined` takes a call's edit away. */
+  readonly changed = new Map<TrackedCall, Edit | undefined>();
+  readonly losesReasoning = new Set<TrackedMessage>();
+
+  constructor(
+    private readonly source: DraftSource,
+    private readonly base?: Draft,
+  ) {}
+
+  /** A draft on top of this one, which stays as it is. */
+  next(): Draft {
+    return new Draft(this.source, this);
+  }
+
+  get messages(): readonly TrackedMessage[] {
+    return this.source.history.messages;
+  }
+
+  get calls(): readonly TrackedCall[] {
+    return this.source.history.calls;
+  }
+
+  editOf(call: TrackedCall): Edit | undefined {
+    return this.changed.size > 0 && this.changed.has(call) ? this.changed.get(call) : this.editBefore(call);
+  }
+
+  changesOf(call: TrackedCall): readonly Change[] {
+    return this.editOf(call)?.changes ?? NO_CHANGES;
+  }
+
+  /** The edit that a call would have with exactly these changes. */
+  editWith(call: TrackedCall, changes: readonly Change[]): Edit {
+    const facts = { handle: call.handle, failed: call.facts.failed, canRecall: this.source.canRecall };
+    const { fingerprint } = call;
+    return { fingerprint, changes, trailer: trailer(changes, facts), nudge: this.editOf(call)?.nudge };
+  }
+
+  set(call: TrackedCall, edit: Edit | undefined): void {
+    this.changed.set(call, edit);
+  }
+
+  /** True while the model can read what the pointer points to. */
+  shows(pointer: Pointer): boolean {
+    const target = this.source.history.call(pointer.call);
+    if (target?.fingerprint !== pointer.fingerprint) return false;
+    const changes = this.changesOf(target);
+    return "argument" in pointer
+      ? !omittedArguments(changes).includes(pointer.argument)
+      : !hiddenLines(changes).some((range) => overlap(range, pointer));
+  }
+
+  /** Undoes each pointer whose target is gone, and each prune that rests on a message that is gone. */
+  undoDangling(): void {
+    const stands = ({ pointer, basis }: Change): boolean =>
+      (!pointer || this.shows(pointer)) && (!basis || this.source.history.message(basis) !== undefined);
+    for (const call of this.calls) {
+      const changes = this.changesOf(call);
+      if (!changes.every(stands)) this.set(call, this.editWith(call, changes.filter(stands)));
+    }
+  }
+
+  lacksReasoning(message: TrackedMessage): boolean {
+    if (message.source.reasoning.length === 0) return false;
+    if (this.losesReasoning.has(message)) return true;
+    return this.base?.lacksReasoning(message) ?? this.source.ledger.withoutReasoning.has(message.source.id);
+  }
+
+  hasBoundReasoning(message: TrackedMessage): boolean {
+    const hasReasoning = message.source.reasoning.length > 0 && !this.lacksReasoning(message);
+    return hasReasoning && this.source.bindsReasoning(message);
+  }
+
+  /** The index of the open turn's last bound reasoning, or 0. An edit before it would cost that reasoning. */
+  get openReasoningEnd(): number {
+    const last = this.messages.findLast(
+      (each) => each.source.role === "user" || this.hasBoundReasoning(each),
+    );
+    return last?.source.role === "assistant" ? last.index : 0;
+  }
+
+  /** Drops the bound reasoning that this draft's edits invalidate, or all from the given message on. */
+  dropBoundReasoning(from = this.firstInvalidated()): void {
+    if (from === Infinity) return;
+    for (const message of this.messages) {
+      if (message.index >= from && this.hasBoundReasoning(message)) this.losesReasoning.add(message);
+    }
+  }
+
+  /** The first message that this draft changes; `Infinity` if none. */
+  get firstChanged(): number {
+    let first = Infinity;
+    for (const { message } of this.changed.keys()) first = Math.min(first, message.index);
+    for (const { index } of this.losesReasoning) first = Math.min(first, index);
+    return first;
+  }
+
+  tokensOf(message: TrackedMessage): number {
+    let tokens = originalTokens(message) - this.droppedReasoningTokens(message);
+    for (const call of message.calls) tokens -= tokensSavedBy(this.editOf(call));
+    return tokens;
+  }
+
+  droppedReasoningTokens(message: TrackedMessage): number {
+    const { reasoningTokens, source } = message;
+    return this.lacksReasoning(message) ? reasoningTokens + source.reasoning.length * BLOCK_TOKENS : 0;
+  }
+
+  private editBefore(call: TrackedCall): Edit | undefined {
+    return this.base ? this.base.editOf(call) : storedEdit(call);
+  }
+
+  /** A result follows all of its message's reasoning, but a call can precede some of it. */
+  private firstInvalidated(): number {
+    const omission = (edit: Edit | undefined): unknown =>
+      edit?.changes.find(({ kind }) => kind === "omission");
+    let first = Infinity;
+    for (const [call, edit] of this.changed) {
+      const keepsArguments = omission(edit) === omission(this.editBefore(call));
+      first = Math.min(first, call.message.index + Number(keepsArguments));
+    }
+    return first;
+  }
+}
+
+/** Nothing for a call whose content is no longer what was edited. */
+export function storedEdit({ stored, fingerprint }: TrackedCall): Edit | undefined {
+  return stored?.edit?.fingerprint === fingerprint ? stored.edit : undefined;
+}
+
+export function originalTokens({ source, calls, textTokens, reasoningTokens }: TrackedMessage): number {
+  let tokens = textTokens + reasoningTokens + (source.texts.length + source.reasoning.length) * BLOCK_TOKENS;
+  for (const call of calls) tokens += call.inputTokens + call.resultTokens + 2 * BLOCK_TOKENS;
+  return tokens;
+}

@@ -1,0 +1,107 @@
+/** Sizes a draft in the provider's tokens, and works out what the cache holds of it. */
+import type { TrackedMessage } from "../conversation/tracked.ts";
+import type { Draft } from "../edits/draft.ts";
+import { cacheStateOf } from "../planning/cache.ts";
+import {
+  fixedTokensOf,
+  inputOf,
+  observe,
+  scaleOf,
+  UNCALIBRATED,
+  type Calibration,
+} from "../planning/calibration.ts";
+import { limitFor } from "../planning/limits.ts";
+import type { PricedRequest, Segment } from "../planning/priced-request.ts";
+import { sum } from "../support/sum.ts";
+import type { Request } from "./read.ts";
+
+/** Providers cache in blocks, so even a full hit can fall this far short of the previous request. */
+const CACHE_GRANULARITY = 1024;
+
+export interface Priced extends PricedRequest {
+  readonly draft: Draft;
+  readonly calibration: Calibration;
+  /** The provider's tokens per token of ours. */
+  readonly scale: number;
+}
+
+export function price(request: Request, draft: Draft): Priced {
+  const { ledger, previous, model, rules, now } = request;
+  const calibration = calibrate(request, draft);
+  const scale = scaleOf(calibration);
+  const { firstChanged } = draft;
+  const cache = cacheStateOf({
+    rules,
+    isPriced: Boolean(model.prices?.input),
+    misses: calibration.misses,
+    previous: previous && {
+      ...previous,
+      idleMs: now - previous.time,
+      segments: previous.messages,
+      changedAt: firstChanged,
+      rebuiltAt: latestRebuild(request.history.messages),
+    },
+  });
+  const fixedTokens = Math.max(request.prompt.tokens, fixedTokensOf(calibration));
+  const segments = draft.messages.map((message) => toSegment(draft, message, scale));
+  const { objective } = request.config;
+  const terms = { now, model, objective, rules, totals: ledger.totals, calibration, scale, fixedTokens };
+  return withSize(request, { ...terms, draft, cache, segments });
+}
+
+/** The same request with further edits. The calibration stays, since the provider's report was without them. */
+export function reprice(request: Request, before: Priced, draft: Draft): Priced {
+  const from = draft.firstChanged;
+  if (from === Infinity) return { ...before, draft };
+  const changed = draft.messages.slice(from).map((message) => toSegment(draft, message, before.scale));
+  const cache = { ...before.cache, changedAt: Math.min(from, before.cache.changedAt ?? Infinity) };
+  return withSize(request, {
+    ...before,
+    draft,
+    cache,
+    segments: before.segments.slice(0, from).concat(changed),
+  });
+}
+
+function withSize({ model, config }: Request, priced: Omit<Priced, "tokens" | "limit">): Priced {
+  const tokens = priced.fixedTokens + sum(priced.segments, ({ tokens }) => tokens);
+  return { ...priced, tokens, limit: limitFor(model, config, tokens) };
+}
+
+function toSegment(draft: Draft, message: TrackedMessage, scale: number): Segment {
+  const { role, time, texts, reasoning, attachments, calls } = message.source;
+  return {
+    role,
+    time,
+    tokens: draft.tokensOf(message) * scale,
+    positions: texts.length + reasoning.length + attachments + (calls.length > 0 ? 2 : 0),
+    hasBoundReasoning: draft.hasBoundReasoning(message),
+  };
+}
+
+/** The latest reply whose request read less from the cache than the request before it had sent. */
+function latestRebuild(messages: readonly TrackedMessage[]): number | undefined {
+  let later: TrackedMessage | undefined;
+  for (let index = messages.length - 1; index >= 0; index--) {
+    const { usage } = messages[index]!.source;
+    if (!usage) continue;
+    if (later && later.source.usage!.cacheRead + CACHE_GRANULARITY < inputOf(usage)) break;
+    later = messages[index];
+  }
+  return later?.index;
+}
+
+/** What the ledger had learnt, and the provider's report on the previous request. */
+function calibrate({ ledger, previous }: Request, draft: Draft): Calibration {
+  const record = previous?.isOnRecord ? ledger.request : undefined;
+  const usage = previous?.reply?.source.usage;
+  let calibration = record?.calibration ?? UNCALIBRATED;
+  if (usage) {
+    const countedThen =
+      record?.countedTokens ??
+      sum(draft.messages.slice(0, previous.messages), (each) => draft.tokensOf(each));
+    calibration = observe(calibration, countedThen, usage, record?.expectedHit ?? false);
+  }
+  // Another model's sizes are still the best guess until this one reports; its cache is not.
+  return previous?.isSameModel ? calibration : { ...calibration, misses: 0 };
+}

@@ -1,0 +1,130 @@
+/** Brings a session up to date with the host's messages, and says what there is to know about the request. */
+import type { Config } from "../config/schema.ts";
+import type { Conversation, Model, ModelName } from "../conversation/conversation.ts";
+import type { History } from "../conversation/history.ts";
+import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import { storedEdit, type DraftSource } from "../edits/draft.ts";
+import type { RequestRecord } from "../ledger/ledger-state.ts";
+import { cacheRulesFor, modelName, type CacheRules } from "../planning/cache-rules.ts";
+import type { Attempt } from "../protection/protection.ts";
+import type { Session } from "../sessions.ts";
+import type { Settings } from "../settings.ts";
+
+/** Our system text and tool definitions. */
+export interface OwnPrompt {
+  readonly fingerprint: string;
+  readonly tokens: number;
+}
+
+/** What is known of a request before anything is decided. No stage changes it. */
+export interface Request extends DraftSource, Pick<Settings, "config" | "prompt" | "strategies"> {
+  readonly now: number;
+  readonly model: Model;
+  readonly rules: CacheRules;
+  readonly previous: PreviousRequest | undefined;
+  /** Results that no assistant message follows and that were never sent. */
+  readonly fresh: readonly TrackedCall[];
+  readonly isManual: boolean;
+  readonly runsStrategies: boolean;
+  /** Why the call is protected from this attempt, if it is. */
+  readonly protection: (call: TrackedCall, attempt: Attempt) => string | undefined;
+}
+
+/** The request before this one, from the ledger and from the replies in the history. */
+export interface PreviousRequest {
+  readonly time: number;
+  readonly isSameModel: boolean;
+  readonly isSamePrompt: boolean;
+  readonly wasCompacted: boolean;
+  /** How many of the present messages it held. */
+  readonly messages: number;
+  /** The answer to it, if there is one in the history. */
+  readonly reply: TrackedMessage | undefined;
+  /** False when requests went out that the ledger knows nothing of. */
+  readonly isOnRecord: boolean;
+}
+
+export async function read(
+  { messages, model, lacksRecall }: Conversation,
+  session: Session,
+  { config, protection, prompt, strategies }: Settings,
+  now: number,
+): Promise<Request> {
+  await session.follow(messages);
+  const { history } = session;
+  const ledger = session.ledger.state;
+  const isManual = ledger.manual ?? config.manualMode.enabled;
+  const latestCalls = history.messages.findLast(({ source }) => source.role === "assistant")?.calls ?? [];
+  return {
+    now,
+    model,
+    rules: cacheRulesFor(model, config),
+    config,
+    prompt,
+    strategies,
+    history,
+    ledger,
+    previous: previousRequest(history, ledger.request, modelName(model), prompt),
+    fresh: latestCalls.filter(
+      (call) => call.handle > (ledger.request?.sentThrough ?? 0) && !storedEdit(call),
+    ),
+    isManual,
+    runsStrategies: !isManual || config.manualMode.automaticStrategies,
+    canRecall: !lacksRecall,
+    protection: (call, attempt) => protection(call, attempt, ledger.pins),
+    bindsReasoning: reasoningBinder(model, config),
+  };
+}
+
+function previousRequest(
+  history: History,
+  record: RequestRecord | undefined,
+  model: string,
+  prompt: OwnPrompt,
+): PreviousRequest | undefined {
+  const { messages } = history;
+  const isReply = ({ source }: TrackedMessage): boolean => source.role === "assistant" && !source.isSummary;
+  const lastReply = messages.findLast(isReply);
+  const lastSent = record && history.message(record.lastMessage);
+  const replies = lastSent ? messages.slice(lastSent.index + 1).filter(isReply) : [];
+
+  if (record && replies.length <= 1) {
+    return {
+      time: replies[0]?.source.time || record.time,
+      isSameModel: record.model === model,
+      isSamePrompt: record.prompt === prompt.fingerprint,
+      wasCompacted: record.firstMessage !== messages[0]?.source.id,
+      // After an undo, all that is left was sent before, except the new prompt.
+      messages: ((lastSent ?? lastReply)?.index ?? -1) + 1,
+      reply: replies[0],
+      isOnRecord: true,
+    };
+  }
+  if (!lastReply) return undefined;
+
+  const { source, index } = lastReply;
+  const wasCompacted = messages.some(({ source: other }) => other.isSummary && other.time > source.time);
+  return {
+    time: source.time,
+    isSameModel: !source.model || modelName(source.model) === model,
+    isSamePrompt: true,
+    wasCompacted,
+    messages: index,
+    reply: wasCompacted ? undefined : lastReply,
+    isOnRecord: false,
+  };
+}
+
+/** A message's author decides, not the model in use, because the user may switch back. */
+function reasoningBinder(current: Model, config: Config): Request["bindsReasoning"] {
+  // Asked for every message, while a session meets only a few models.
+  const verdicts: (readonly [ModelName, boolean])[] = [];
+  return ({ source: { model = current } }) => {
+    const isAuthor = ({ providerId, modelId }: ModelName): boolean =>
+      modelId === model.modelId && providerId === model.providerId;
+    for (const [author, binds] of verdicts) if (isAuthor(author)) return binds;
+    const binds = cacheRulesFor(isAuthor(current) ? current : model, config).reasoning === "bound";
+    verdicts.push([model, binds]);
+    return binds;
+  };
+}

@@ -1,0 +1,43 @@
+/** Undoes the edits that can no longer stand. It needs no worker and no disk, so it happens whatever else fails. */
+import type { TrackedCall } from "../conversation/tracked.ts";
+import { Draft, storedEdit } from "../edits/draft.ts";
+import type { Request } from "./read.ts";
+
+export function repair(request: Request): Draft {
+  const draft = new Draft(request);
+  // A restore waits while it would cost the reasoning of the open turn.
+  const restorableFrom = draft.openReasoningEnd;
+  let targets: Set<string | undefined> | undefined;
+  const isPointedTo = ({ key }: TrackedCall): boolean => {
+    targets ??= new Set(
+      draft.calls.flatMap((call) => draft.changesOf(call)).map(({ pointer }) => pointer?.call),
+    );
+    return targets.has(key);
+  };
+  for (const call of draft.calls) {
+    if (!call.stored?.edit) continue;
+    if (!storedEdit(call)) draft.set(call, undefined);
+    else if (call.message.index >= restorableFrom && isComingBack(request, call)) {
+      // A pointer names its target by the handle, which therefore stays.
+      draft.set(call, isPointedTo(call) ? draft.editWith(call, []) : undefined);
+    }
+  }
+  draft.undoDangling();
+  draft.dropBoundReasoning(invalidatedByOthers(request, restorableFrom > 0));
+  return draft;
+}
+
+/** True for a pruned call that has since been protected, by a pin or by the config. */
+export function isComingBack({ protection }: Request, call: TrackedCall): boolean {
+  return storedEdit(call)?.changes.some(({ by }) => protection(call, { by, action: "stay" })) ?? false;
+}
+
+/** Where bound reasoning has become invalid through no edit of ours, the first message to lose it. */
+function invalidatedByOthers({ previous }: Request, hasOpenReasoning: boolean): number | undefined {
+  if (!previous) return undefined;
+  // Unless we know what reasoning was produced from, none of it is safe to send.
+  if (!previous.isOnRecord || !previous.isSamePrompt) return 0;
+  // A compaction invalidates the reasoning that it keeps. If that is the open turn's, the host answers for it.
+  if (previous.wasCompacted) return hasOpenReasoning ? Infinity : 0;
+  return undefined;
+}

@@ -1,0 +1,48 @@
+/** Has a worker count the new texts and run the strategies. */
+import type { Draft } from "../edits/draft.ts";
+import { rewriteFactorOf } from "../planning/cache.ts";
+import { excessTokens } from "../planning/limits.ts";
+import { Deadline } from "../support/deadline.ts";
+import type { Measured } from "../workers/protocol.ts";
+import type { SessionScanner } from "../workers/scanner.ts";
+import { price, type Priced } from "./price.ts";
+import type { Request } from "./read.ts";
+
+export interface Scan {
+  /** The request before any new edit. */
+  readonly before: Priced;
+  readonly proposals: readonly Measured[];
+  /** Config errors. They may have cost a protection, so nothing new is pruned while there are any. */
+  readonly errors: readonly string[];
+  /** Present if the scan was late or the workers failed. Nothing new is pruned then either. */
+  readonly failure?: Error;
+}
+
+/** Never rejects, and ends at the deadline. The work goes on, so that the next request finds it done. */
+export async function scan(request: Request, draft: Draft, scanner: SessionScanner): Promise<Scan> {
+  const { history, config } = request;
+  const deadline = new Deadline(config.workers.deadlineMs);
+  try {
+    const { errors, strategies: installed } = await deadline.race(request.strategies());
+    await deadline.race(scanner.count(history.messages));
+    const before = price(request, draft);
+    if (errors.length > 0 || history.calls.length === 0 || !request.runsStrategies) {
+      return { before, proposals: [], errors };
+    }
+    const proposals = scanner.propose(history.messages, {
+      strategies: installed.filter(({ enabled }) => enabled),
+      moment: {
+        cache: before.cache.state,
+        rewriteFactor: rewriteFactorOf(before),
+        excessTokens: excessTokens(before) / before.scale,
+        objective: config.objective,
+      },
+      fresh: request.fresh.map(({ key }) => key),
+      timeoutMs: config.workers.strategyTimeoutMs,
+      editOf: (call) => draft.editOf(call),
+    });
+    return { before, proposals: await deadline.race(proposals), errors };
+  } catch (error) {
+    return { before: price(request, draft), proposals: [], errors: [], failure: error as Error };
+  }
+}

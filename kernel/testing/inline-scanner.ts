@@ -1,0 +1,76 @@
+/** Runs strategies on the test's own thread, where breakpoints and coverage work. */
+import type { TrackedMessage } from "../conversation/tracked.ts";
+import type { Proposal } from "../strategy-api.ts";
+import { MirrorLink, type Question } from "../workers/mirror-link.ts";
+import type { Pool } from "../workers/pool.ts";
+import type { Measured, MirrorTask, Moment, ProposeTask } from "../workers/protocol.ts";
+import type { Scanner, SessionScanner } from "../workers/scanner.ts";
+import { measure } from "../workers/thread/measure.ts";
+import { Mirror } from "../workers/thread/mirror.ts";
+import { examine, type Subject, type View } from "./examine.ts";
+
+export interface Staging {
+  readonly moment: Moment;
+  /** Whether a waiting edit, due for this many steps, goes in this request. It takes the place of prices. */
+  readonly applies: (overdue: number) => boolean;
+}
+
+/** Serves one session. */
+export class InlineScanner implements Scanner, SessionScanner {
+  staging!: Staging;
+  /** What the strategies proposed in the latest request, or the fault that one of them made. */
+  outcome: readonly Measured[] | Error = [];
+  private readonly worker = new InlineWorker();
+
+  constructor(private readonly subjects: readonly Subject[]) {}
+
+  loader = () => () => Promise.resolve({ strategies: [], problems: [], errors: [], protectedTools: [] });
+  open = (): SessionScanner => this;
+  close = (): Promise<void> => Promise.resolve();
+  isSwitchedOff = (): boolean => false;
+  search = (): Promise<never> => Promise.reject(new Error("the tester has no recall"));
+
+  count(messages: readonly TrackedMessage[]): Promise<void> {
+    return this.worker.link.update(messages);
+  }
+
+  async propose(messages: readonly TrackedMessage[], asked: Question): Promise<Measured[]> {
+    const { moment, applies } = this.staging;
+    const question = { ...asked, moment };
+    const seasoned = await this.worker.view(messages, question);
+    const restarted = await new InlineWorker().view(messages, question);
+    try {
+      this.outcome = this.subjects.flatMap((subject) => examine(subject, seasoned, restarted));
+    } catch (error) {
+      throw (this.outcome = error as Error);
+    }
+    return this.outcome.map((measured) => {
+      const { overdue = 0 } = measured.proposal as { overdue?: number };
+      return { ...measured, proposal: { ...measured.proposal, overdue: applies(overdue) ? 0 : -1 } };
+    });
+  }
+
+  measure(strategy: string, proposal: Proposal): Measured {
+    return { strategy, proposal, ...measure(proposal, this.worker.mirror.call(proposal.call)!) };
+  }
+}
+
+/** A worker's copy of the history, fed by the link that feeds a real one. */
+class InlineWorker {
+  readonly mirror = new Mirror();
+  readonly link = new MirrorLink({ run: this.run.bind(this) as Pool["run"] });
+  private snapshot!: View["snapshot"];
+
+  async view(messages: readonly TrackedMessage[], question: Question): Promise<View> {
+    await this.link.update(messages);
+    await this.link.propose(question);
+    return { mirror: this.mirror, snapshot: this.snapshot };
+  }
+
+  private run(name: string, input: MirrorTask | ProposeTask): Promise<unknown> {
+    const task = structuredClone(input);
+    if (name === "mirror") return Promise.resolve(this.mirror.update(task as MirrorTask));
+    this.snapshot = this.mirror.show(task as ProposeTask);
+    return Promise.resolve([]);
+  }
+}
