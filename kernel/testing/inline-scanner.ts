@@ -24,7 +24,8 @@ export class InlineScanner implements Scanner, SessionScanner {
 
   constructor(private readonly subjects: readonly Subject[]) {}
 
-  loader = () => () => Promise.resolve({ strategies: [], problems: [], errors: [], protectedTools: [] });
+  loader = () => () =>
+    Promise.resolve({ strategies: [], problems: [], errors: [], protectedTools: [], untrusted: [] });
   open = (): SessionScanner => this;
   close = (): Promise<void> => Promise.resolve();
   isSwitchedOff = (): boolean => false;
