@@ -91,7 +91,7 @@ export class Runtime {
     // While the host cannot say whose session this is, earlier decisions stand and none is added.
     if (conversation.isSubAgent === undefined) return this.repeatDecisions(conversation);
     const { sessionId } = conversation;
-    const prepared = await this.#kernel().prepare(conversation);
+    const prepared = await this.#kernel().prepare({ pruningTools: ["discard", "extract"], ...conversation });
     const { gauge } = prepared;
     if (gauge) void this.contain("update its display", () => this.#panel.show(sessionId, gauge), sessionId);
     return prepared;

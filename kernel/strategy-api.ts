@@ -149,7 +149,7 @@ export interface LineRange {
   readonly end: number;
 }
 
-export type Proposal = Shorten | Remove | OmitArguments | Keep;
+export type Proposal = Shorten | Condense | Remove | OmitArguments | Keep;
 
 interface ProposalBase {
   /** The `id` of a call in the snapshot. */
@@ -184,6 +184,17 @@ export type Place =
 export interface Trim {
   readonly line: number;
   readonly text: string;
+}
+
+/**
+ * Puts the strategy's own words in the place of a fresh result, at once. The model never sees the original
+ * unless it recalls it, so no built-in strategy does this.
+ */
+export interface Condense extends ProposalBase {
+  readonly action: "condense";
+  readonly summary: string;
+  /** Lines that stay, verbatim. */
+  readonly keep?: readonly LineRange[];
 }
 
 interface PruneBase extends ProposalBase {

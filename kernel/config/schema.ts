@@ -101,6 +101,18 @@ export const configSchema = z.strictObject({
     .record(glob, cacheRules)
     .default({})
     .describe('Overrides the built-in cache rules by model. A key is "provider/model" or a glob.'),
+  requestLimits: z
+    .record(
+      glob,
+      z.strictObject({
+        megabytes: numberFrom(0.1)
+          .optional()
+          .describe("The largest request that the provider takes. Default: 10."),
+        attachments: numberFrom(1).optional().describe("The most images and documents in one. Default: 100."),
+      }),
+    )
+    .default({})
+    .describe('Limits on a request by model. A key is "provider/model" or a glob.'),
   manualMode: section("Pruning on request only.", {
     enabled: flag
       .default(false)

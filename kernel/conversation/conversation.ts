@@ -10,6 +10,8 @@ export interface Conversation {
   readonly isSubAgent?: boolean;
   /** True when this agent is denied the `recall` tool, so that no marker offers it. */
   readonly lacksRecall?: boolean;
+  /** Those of our tools for pruning that this agent has. A nudge names no other, and without any there is none. */
+  readonly pruningTools?: readonly ("discard" | "extract")[];
 }
 
 export interface Message {

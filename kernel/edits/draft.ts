@@ -9,6 +9,9 @@ import {
   type Edit,
   type Pointer,
 } from "./edit.ts";
+import type { SizeLimit } from "../planning/limits.ts";
+import { sum } from "../support/sum.ts";
+import { isRepeatable } from "../protection/protection.ts";
 import { trailer } from "./markers.ts";
 import { overlap } from "./splices.ts";
 
@@ -21,6 +24,7 @@ export interface DraftSource {
   readonly ledger: LedgerState;
   /** False when the agent lacks the `recall` tool. */
   readonly canRecall: boolean;
+  readonly sizeLimit: SizeLimit;
   /** Whether an edit before this message invalidates its reasoning. */
   bindsReasoning(message: TrackedMessage): boolean;
 }
@@ -62,7 +66,8 @@ export class Draft {
 
   /** The edit that a call would have with exactly these changes. */
   editWith(call: TrackedCall, changes: readonly Change[]): Edit {
-    const facts = { handle: call.handle, failed: call.facts.failed, canRecall: this.source.canRecall };
+    const wayBack = this.source.canRecall ? "recall" : isRepeatable(call.facts) ? "repeat" : undefined;
+    const facts = { handle: call.handle, failed: call.facts.failed, wayBack } as const;
     const { fingerprint } = call;
     return { fingerprint, changes, trailer: trailer(changes, facts), nudge: this.editOf(call)?.nudge };
   }
@@ -79,6 +84,13 @@ export class Draft {
     return "argument" in pointer
       ? !omittedArguments(changes).includes(pointer.argument)
       : !hiddenLines(changes).some((range) => overlap(range, pointer));
+  }
+
+  /** The keys of the calls that results point to. */
+  pointerTargets(): Set<string> {
+    return new Set(
+      this.calls.flatMap((call) => this.changesOf(call).flatMap(({ pointer }) => pointer?.call ?? [])),
+    );
   }
 
   /** Undoes each pointer whose target is gone, and each prune that rests on a message that is gone. */
@@ -130,6 +142,14 @@ export class Draft {
     let tokens = originalTokens(message) - this.droppedReasoningTokens(message);
     for (const call of message.calls) tokens -= tokensSavedBy(this.editOf(call));
     return tokens;
+  }
+
+  /** What the result's images and documents count toward the provider's limit on the size of a request. */
+  attachmentBytesOf(call: TrackedCall): number {
+    const { attachments } = call.source;
+    if (attachments.length === 0 || this.changesOf(call).some(({ dropsAttachments }) => dropsAttachments))
+      return 0;
+    return sum(attachments, ({ length }) => Math.max(length, this.source.sizeLimit.leastPerAttachment));
   }
 
   droppedReasoningTokens(message: TrackedMessage): number {

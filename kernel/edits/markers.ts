@@ -5,7 +5,8 @@ import { omittedArguments, type Change } from "./edit.ts";
 export interface TrailerFacts {
   readonly handle: number;
   readonly failed: boolean;
-  readonly canRecall: boolean;
+  /** How the model can see the original, if it can. */
+  readonly wayBack: "recall" | "repeat" | undefined;
 }
 
 /** A strategy's or a model's text must stay on its marker's line, and be valid Unicode. */
@@ -31,10 +32,23 @@ export function summaryMarker(summary: string): string {
   return `[dcp ${summary.trim().toWellFormed()}]`;
 }
 
-export function trailer(changes: readonly Change[], { handle, failed, canRecall }: TrailerFacts): string {
+/** In a fresh result, each line of ours starts as a marker. */
+export function condensedMarker(summary: string): string {
+  return summary
+    .split("\n")
+    .filter((line) => line.trim())
+    .map((line) => gapMarker(line))
+    .join("\n");
+}
+
+export function trailer(changes: readonly Change[], { handle, failed, wayBack }: TrailerFacts): string {
   if (changes.length === 0) return `[dcp #${handle}]`;
-  const wayBack = canRecall ? `recall ${handle} has it all` : "repeat the call to see it all";
-  return `[dcp #${handle} ${describeChanges(changes, failed).join(", ")}; ${wayBack}]`;
+  const advice = { recall: `; recall ${handle} has it all`, repeat: "; repeat the call to see it all" };
+  return `[dcp #${handle} ${describeChanges(changes, failed).join(", ")}${wayBack ? advice[wayBack] : ""}]`;
+}
+
+export function offersRecall(line: string): boolean {
+  return line.endsWith(" has it all]");
 }
 
 function describeChanges(changes: readonly Change[], failed: boolean): string[] {
@@ -46,7 +60,7 @@ function describeChanges(changes: readonly Change[], failed: boolean): string[] 
     clauses.push(`${failed ? "failed, " : ""}${what} removed (${inline(removal.reason)})`);
   }
   if (changes.some(({ kind }) => kind === "gap")) clauses.push("shortened");
-  if (changes.some(({ kind }) => kind === "trim")) clauses.push("terminal noise removed");
+  if (!removal && changes.some(({ kind }) => kind === "trim")) clauses.push("terminal noise removed");
   const omitted = omittedArguments(changes);
   if (omitted.length > 0) clauses.push(`left out of the call: ${inline(omitted.join(", "))}`);
   return clauses;

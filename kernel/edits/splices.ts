@@ -1,7 +1,7 @@
 /** Line ranges, and the splices that proposals turn into. Workers measure them; the host thread applies them. */
 import type { Facts, Gap, LineRange, Remove } from "../strategy-api.ts";
 import type { Splice } from "./edit.ts";
-import { removedLinesMarker, summaryMarker } from "./markers.ts";
+import { condensedMarker, removedLinesMarker, summaryMarker } from "./markers.ts";
 
 export function overlap(a: LineRange, b: LineRange): boolean {
   return a.start < b.end && b.start < a.end;
@@ -23,7 +23,7 @@ export function textIn(lines: readonly string[], { start, end }: LineRange): str
 }
 
 export function removalSplices(
-  { keep = [], summary }: Pick<Remove, "keep" | "summary">,
+  { keep = [], summary, action }: Pick<Remove, "keep" | "summary"> & { readonly action?: string },
   lineCount: number,
   { instructions }: Facts,
 ): Splice[] {
@@ -33,7 +33,14 @@ export function removalSplices(
     kept.length > 0 ? { ...range, text: removedLinesMarker(range.end - range.start) } : range,
   );
   return summary?.trim()
-    ? [...gaps, { start: lineCount, end: lineCount, text: summaryMarker(summary) }]
+    ? [
+        ...gaps,
+        {
+          start: lineCount,
+          end: lineCount,
+          text: (action === "condense" ? condensedMarker : summaryMarker)(summary),
+        },
+      ]
     : gaps;
 }
 

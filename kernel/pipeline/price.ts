@@ -10,7 +10,7 @@ import {
   UNCALIBRATED,
   type Calibration,
 } from "../planning/calibration.ts";
-import { limitFor } from "../planning/limits.ts";
+import { limitFor, roomForAttachments } from "../planning/limits.ts";
 import type { PricedRequest, Segment } from "../planning/priced-request.ts";
 import { sum } from "../support/sum.ts";
 import type { Request } from "./read.ts";
@@ -63,9 +63,14 @@ export function reprice(request: Request, before: Priced, draft: Draft): Priced 
   });
 }
 
-function withSize({ model, config }: Request, priced: Omit<Priced, "tokens" | "limit">): Priced {
+function withSize(
+  { model, config, sizeLimit }: Request,
+  priced: Omit<Priced, "tokens" | "limit" | "attachments">,
+): Priced {
   const tokens = priced.fixedTokens + sum(priced.segments, ({ tokens }) => tokens);
-  return { ...priced, tokens, limit: limitFor(model, config, tokens) };
+  const bytes = sum(priced.draft.calls, (call) => priced.draft.attachmentBytesOf(call));
+  const attachments = { bytes, room: roomForAttachments(sizeLimit, tokens) };
+  return { ...priced, tokens, attachments, limit: limitFor(model, config, tokens) };
 }
 
 function toSegment(draft: Draft, message: TrackedMessage, scale: number): Segment {

@@ -6,6 +6,7 @@ import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { storedEdit, type DraftSource } from "../edits/draft.ts";
 import type { RequestRecord } from "../ledger/ledger-state.ts";
 import { cacheRulesFor, modelName, type CacheRules } from "../planning/cache-rules.ts";
+import { sizeLimitFor } from "../planning/limits.ts";
 import type { Attempt } from "../protection/protection.ts";
 import type { Session } from "../sessions.ts";
 import type { Settings } from "../settings.ts";
@@ -24,6 +25,7 @@ export interface Request extends DraftSource, Pick<Settings, "config" | "prompt"
   readonly previous: PreviousRequest | undefined;
   /** Results that no assistant message follows and that were never sent. */
   readonly fresh: readonly TrackedCall[];
+  readonly pruningTools: readonly ("discard" | "extract")[];
   readonly isManual: boolean;
   readonly runsStrategies: boolean;
   /** Why the call is protected from this attempt, if it is. */
@@ -45,7 +47,7 @@ export interface PreviousRequest {
 }
 
 export async function read(
-  { messages, model, lacksRecall }: Conversation,
+  { messages, model, lacksRecall, pruningTools = [] }: Conversation,
   session: Session,
   { config, protection, prompt, strategies }: Settings,
   now: number,
@@ -54,6 +56,11 @@ export async function read(
   const { history } = session;
   const ledger = session.ledger.state;
   const isManual = ledger.manual ?? config.manualMode.enabled;
+  const circumstances = {
+    pins: ledger.pins,
+    canRecall: !lacksRecall,
+    isAppendOnly: Boolean(model.isAppendOnly),
+  };
   const latestCalls = history.messages.findLast(({ source }) => source.role === "assistant")?.calls ?? [];
   return {
     now,
@@ -68,10 +75,12 @@ export async function read(
     fresh: latestCalls.filter(
       (call) => call.handle > (ledger.request?.sentThrough ?? 0) && !storedEdit(call),
     ),
+    pruningTools,
     isManual,
     runsStrategies: !isManual || config.manualMode.automaticStrategies,
     canRecall: !lacksRecall,
-    protection: (call, attempt) => protection(call, attempt, ledger.pins),
+    sizeLimit: sizeLimitFor(model, config),
+    protection: (call, attempt) => protection(call, attempt, circumstances),
     bindsReasoning: reasoningBinder(model, config),
   };
 }

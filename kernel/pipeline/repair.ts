@@ -1,25 +1,27 @@
 /** Undoes the edits that can no longer stand. It needs no worker and no disk, so it happens whatever else fails. */
 import type { TrackedCall } from "../conversation/tracked.ts";
 import { Draft, storedEdit } from "../edits/draft.ts";
+import { offersRecall } from "../edits/markers.ts";
 import type { Request } from "./read.ts";
 
 export function repair(request: Request): Draft {
   const draft = new Draft(request);
   // A restore waits while it would cost the reasoning of the open turn.
   const restorableFrom = draft.openReasoningEnd;
-  let targets: Set<string | undefined> | undefined;
-  const isPointedTo = ({ key }: TrackedCall): boolean => {
-    targets ??= new Set(
-      draft.calls.flatMap((call) => draft.changesOf(call)).map(({ pointer }) => pointer?.call),
-    );
-    return targets.has(key);
-  };
+  let targets: Set<string> | undefined;
+  const isPointedTo = ({ key }: TrackedCall): boolean => (targets ??= draft.pointerTargets()).has(key);
   for (const call of draft.calls) {
     if (!call.stored?.edit) continue;
     if (!storedEdit(call)) draft.set(call, undefined);
     else if (call.message.index >= restorableFrom && isComingBack(request, call)) {
       // A pointer names its target by the handle, which therefore stays.
       draft.set(call, isPointedTo(call) ? draft.editWith(call, []) : undefined);
+    } else if (
+      call.message.index >= restorableFrom &&
+      !request.canRecall &&
+      offersRecall(call.stored.edit.trailer)
+    ) {
+      draft.set(call, draft.editWith(call, draft.changesOf(call)));
     }
   }
   draft.undoDangling();
@@ -27,9 +29,11 @@ export function repair(request: Request): Draft {
   return draft;
 }
 
-/** True for a pruned call that has since been protected, by a pin or by the config. */
+/** True for a pruned call that has since been protected, by a pin, by the config or by the loss of `recall`. */
 export function isComingBack({ protection }: Request, call: TrackedCall): boolean {
-  return storedEdit(call)?.changes.some(({ by }) => protection(call, { by, action: "stay" })) ?? false;
+  return (storedEdit(call)?.changes ?? []).some(({ by, kind, pointer }) =>
+    protection(call, { by, action: "stay", losesNothing: kind === "trim" || pointer !== undefined }),
+  );
 }
 
 /** Where bound reasoning has become invalid through no edit of ours, the first message to lose it. */

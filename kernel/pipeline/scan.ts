@@ -1,7 +1,7 @@
 /** Has a worker count the new texts and run the strategies. */
 import type { Draft } from "../edits/draft.ts";
 import { rewriteFactorOf } from "../planning/cache.ts";
-import { excessTokens } from "../planning/limits.ts";
+import { excessTokens, isTooLarge } from "../planning/limits.ts";
 import { Deadline } from "../support/deadline.ts";
 import type { Measured } from "../workers/protocol.ts";
 import type { SessionScanner } from "../workers/scanner.ts";
@@ -12,6 +12,8 @@ export interface Scan {
   /** The request before any new edit. */
   readonly before: Priced;
   readonly proposals: readonly Measured[];
+  /** The names of those that are not built in. */
+  readonly addedStrategies: ReadonlySet<string>;
   /** Config errors. They may have cost a protection, so nothing new is pruned while there are any. */
   readonly errors: readonly string[];
   /** Present if the scan was late or the workers failed. Nothing new is pruned then either. */
@@ -26,23 +28,30 @@ export async function scan(request: Request, draft: Draft, scanner: SessionScann
     const { errors, strategies: installed } = await deadline.race(request.strategies());
     await deadline.race(scanner.count(history.messages));
     const before = price(request, draft);
+    const addedStrategies = new Set(installed.filter(({ isBuiltIn }) => !isBuiltIn).map(({ name }) => name));
     if (errors.length > 0 || history.calls.length === 0 || !request.runsStrategies) {
-      return { before, proposals: [], errors };
+      return { before, proposals: [], addedStrategies, errors };
     }
     const proposals = scanner.propose(history.messages, {
       strategies: installed.filter(({ enabled }) => enabled),
       moment: {
         cache: before.cache.state,
         rewriteFactor: rewriteFactorOf(before),
-        excessTokens: excessTokens(before) / before.scale,
+        excessTokens: (excessTokens(before) || (isTooLarge(before) ? before.tokens / 2 : 0)) / before.scale,
         objective: config.objective,
       },
       fresh: request.fresh.map(({ key }) => key),
       timeoutMs: config.workers.strategyTimeoutMs,
       editOf: (call) => draft.editOf(call),
     });
-    return { before, proposals: await deadline.race(proposals), errors };
+    return { before, proposals: await deadline.race(proposals), addedStrategies, errors };
   } catch (error) {
-    return { before: price(request, draft), proposals: [], errors: [], failure: error as Error };
+    return {
+      before: price(request, draft),
+      proposals: [],
+      addedStrategies: new Set(),
+      errors: [],
+      failure: error as Error,
+    };
   }
 }

@@ -15,6 +15,13 @@ const TOLERABLE = 0.7;
 /** A prune that frees less of the request than this would soon be followed by the next. */
 const WORTHWHILE = 0.15;
 
+/** Below this size, half of which a prune would leave, no working set fits. Such a tier is only a price. */
+const SMALLEST_TIER = 100_000;
+/** The lowest that gateways commonly allow. */
+const USUAL_REQUEST_LIMITS = { megabytes: 10, attachments: 100 };
+/** With the escapes and the wrapping of JSON. */
+const BYTES_PER_TOKEN = 5;
+
 /** For the user. */
 export const LIMIT_NAMES = {
   window: "the context window",
@@ -33,7 +40,10 @@ export function limitFor(model: Model, config: Config, tokens: number): Limit | 
   const own = entriesForModel(config.modelLimits, model).at(-1) ?? config.contextLimit;
   const share = (percent: string): number | undefined =>
     model.inputLimit && (model.inputLimit * parseFloat(percent)) / 100;
-  const tiers = (model.tiers ?? []).filter(({ above }) => tokens * RELIEVED < above);
+  const tiers = (model.tiers ?? []).filter(
+    ({ above, prices }) =>
+      above >= SMALLEST_TIER && tokens * RELIEVED < above && prices.input > (model.prices?.input ?? 0),
+  );
   return [
     { kind: "compaction", tokens: model.compactsAt },
     { kind: "user", tokens: typeof own === "string" ? share(own) : own },
@@ -42,6 +52,43 @@ export function limitFor(model: Model, config: Config, tokens: number): Limit | 
   ]
     .filter((limit): limit is Limit => Boolean(limit.tokens))
     .sort((a, b) => a.tokens - b.tokens)[0];
+}
+
+/** A provider's limits on a request's bytes and on its number of attachments, as one. */
+export interface SizeLimit {
+  readonly bytes: number;
+  /** Counting each as at least this large keeps their number within its limit too. */
+  readonly leastPerAttachment: number;
+}
+
+export function sizeLimitFor(model: Model, config: Config): SizeLimit {
+  const limits = { ...USUAL_REQUEST_LIMITS };
+  Object.assign(limits, ...entriesForModel(config.requestLimits, model));
+  const bytes = limits.megabytes * 2 ** 20;
+  return { bytes, leastPerAttachment: bytes / limits.attachments };
+}
+
+export function roomForAttachments({ bytes }: SizeLimit, tokens: number): number {
+  return Math.max(0, (1 - HEADROOM.forEstimates) * bytes - tokens * BYTES_PER_TOKEN);
+}
+
+export function isTooLarge({ attachments }: PricedRequest): boolean {
+  return attachments !== undefined && attachments.bytes > attachments.room;
+}
+
+/** The oldest attachments, until half of their room is free. What is due goes with them. */
+export function batchToFitSize<Item extends Candidate>(
+  request: PricedRequest,
+  candidates: readonly Item[],
+): Item[] {
+  const { bytes, room } = request.attachments!;
+  let left = bytes;
+  const batch = candidates.filter((candidate) => {
+    const goes = isDue(candidate) || (Boolean(candidate.bytes) && left > RELIEVED * room);
+    if (goes) left -= candidate.bytes ?? 0;
+    return goes;
+  });
+  return left < bytes ? batch : [];
 }
 
 function overflows({ tokens, model }: PricedRequest): boolean {

@@ -2,7 +2,14 @@
 import { tokenCount } from "../support/wording.ts";
 import { objectionTo, priceBatches, type BatchPrice } from "./batches.ts";
 import { isDue, type Candidate, type PricedRequest } from "./priced-request.ts";
-import { excessTokens, isLastChance, LIMIT_NAMES, batchToMakeRoom } from "./limits.ts";
+import {
+  excessTokens,
+  batchToFitSize,
+  isLastChance,
+  isTooLarge,
+  LIMIT_NAMES,
+  batchToMakeRoom,
+} from "./limits.ts";
 import { legalOf, wastesReasoning } from "./reasoning.ts";
 
 export interface Plan<Item extends Candidate> {
@@ -22,6 +29,8 @@ export function plan<Item extends Candidate>(
   candidates: readonly Item[],
 ): Plan<Item> {
   if (candidates.length === 0) return hold("nothing is waiting");
+  const toFit = isTooLarge(request) ? batchToFitSize(request, candidates) : [];
+  if (toFit.length > 0) return apply(request, toFit, "the provider's limit on the size of a request is near");
   const legal = legalOf(request, candidates);
   const limit = excessTokens(request) > 0 ? request.limit : undefined;
   if (limit) {

@@ -20,6 +20,8 @@ export interface PricedRequest {
   /** The whole request as it stands. */
   readonly tokens: number;
   readonly limit: Limit | undefined;
+  /** The bytes of its images and documents, and how many the provider takes beside the text. */
+  readonly attachments?: { readonly bytes: number; readonly room: number };
   /** The session so far. */
   readonly totals: Totals;
 }
@@ -43,6 +45,8 @@ export interface Candidate {
   readonly invalidatesFrom: number;
   /** Saved in each request, net of markers and of pointers that would be expanded again. */
   readonly tokens: number;
+  /** Of the images and documents that go. */
+  readonly bytes?: number;
   /** Steps for which it has been due; negative if it is not due yet. */
   readonly overdue: number;
   /** The model or the user chose it, so there is no point in waiting for more to gather. */

@@ -10,15 +10,24 @@ export interface Attempt {
   /** A strategy's name, or `discard`, `extract` or `sweep`. */
   readonly by?: string;
   /** `label` only adds the handle, and `stay` asks whether an earlier edit may remain. */
-  readonly action: "shorten" | "remove" | "omitArguments" | "label" | "stay";
+  readonly action: "shorten" | "condense" | "remove" | "omitArguments" | "label" | "stay";
+  /** True when the model can still read all that goes, as behind a pointer. */
+  readonly losesNothing?: boolean;
   readonly supersededBy?: TrackedCall | undefined;
+}
+
+/** What protects calls in one session and request, beside the config. */
+export interface Circumstances {
+  readonly pins: ReadonlySet<number>;
+  readonly canRecall: boolean;
+  readonly isAppendOnly: boolean;
 }
 
 /** Says why a call must be left alone, in words for the user, or nothing if the attempt may go ahead. */
 export type Protection = (
   call: TrackedCall,
   attempt: Attempt,
-  pins: ReadonlySet<number>,
+  circumstances: Circumstances,
 ) => string | undefined;
 
 /** The one protection check, for strategies, tools and commands alike. */
@@ -49,21 +58,29 @@ export function createProtection(
     return verdicts.get(call)!;
   };
 
-  return (call, attempt, pins) => {
+  return (call, attempt, { pins, canRecall, isAppendOnly }) => {
     const { tool, isFixed } = call.source;
     const { action, by } = attempt;
     if (pins.has(call.handle)) return "pinned";
     if (namesProtectedFile(call)) return "protected file";
     const names = [tool, ...(call.facts.innerTools ?? [])];
     if (names.some((name) => isListed(name) || (by && isListedFor.get(by)?.(name)))) return "protected tool";
+    const needsWayBack = action !== "label" && !attempt.losesNothing;
+    if (needsWayBack && !canRecall && !isRepeatable(call.facts))
+      return "not safe to repeat, and recall is off";
     if (action === "stay") return undefined;
     if (isBuiltIn(tool) && !isSpentChange(call, attempt)) return "protected tool";
     if (isFixed || call.isOversize) return isFixed ? "the provider ran it" : "too large";
     if (action === "label") return undefined;
     if (turnProtection.enabled && call.message.age < turnProtection.turns) return "too recent";
-    if (action === "shorten" && call.facts.kind === "recall") return "recalled";
-    return undefined;
+    if (action === "shorten" || action === "condense")
+      return call.facts.kind === "recall" ? "recalled" : undefined;
+    return isAppendOnly ? "this provider takes no edit of what it was sent" : undefined;
   };
+}
+
+export function isRepeatable({ kind }: Facts): boolean {
+  return kind === "read" || kind === "search";
 }
 
 /** The arguments of a write or edit may go once they say nothing more: it failed, or the file is shown. */

@@ -111,7 +111,7 @@ export class OrderForm {
     );
     if (placed.size > 0) ledger.commitOrThrow({ orders: this.ordersWith(placed) });
 
-    const targets = new Set(this.draft.calls.flatMap((call) => this.targetsOf(call)));
+    const targets = this.draft.pointerTargets();
     for (const call of this.wanted.keys()) {
       if (!placed.has(call))
         this.refuse([call], targets.has(call.key) ? "a later result points to it" : "too little to save");

@@ -1,6 +1,7 @@
 /** Runs strategies on the test's own thread, where breakpoints and coverage work. */
 import type { TrackedMessage } from "../conversation/tracked.ts";
 import type { Proposal } from "../strategy-api.ts";
+import type { StrategyList } from "../workers/loading/load-strategies.ts";
 import { MirrorLink, type Question } from "../workers/mirror-link.ts";
 import type { Pool } from "../workers/pool.ts";
 import type { Measured, MirrorTask, Moment, ProposeTask } from "../workers/protocol.ts";
@@ -24,8 +25,14 @@ export class InlineScanner implements Scanner, SessionScanner {
 
   constructor(private readonly subjects: readonly Subject[]) {}
 
-  loader = () => () =>
-    Promise.resolve({ strategies: [], problems: [], errors: [], protectedTools: [], untrusted: [] });
+  /** The strategy under test comes last. The others rank as built-in ones do. */
+  loader = () => (): Promise<StrategyList> => {
+    const strategies = this.subjects.map(({ strategy: { name, description }, options }, index) => {
+      const isBuiltIn = index < this.subjects.length - 1;
+      return { name, description, options, address: "", path: "", enabled: true, isBuiltIn };
+    });
+    return Promise.resolve({ strategies, problems: [], errors: [], protectedTools: [], untrusted: [] });
+  };
   open = (): SessionScanner => this;
   close = (): Promise<void> => Promise.resolve();
   isSwitchedOff = (): boolean => false;

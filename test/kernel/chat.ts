@@ -197,7 +197,13 @@ export class Chat {
 
   async send(method: "prepare" | "project" = "prepare"): Promise<Sent> {
     const messages = structuredClone(this.messages);
-    const conversation = { sessionId: this.id, model: this.model, messages, ...this.traits };
+    const conversation = {
+      sessionId: this.id,
+      model: this.model,
+      messages,
+      pruningTools: ["discard", "extract"] as const,
+      ...this.traits,
+    };
     const { rewrites, withoutReasoning } = await this.app.kernel[method](conversation);
     expect(messages).toEqual(this.messages);
 

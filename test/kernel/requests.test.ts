@@ -140,7 +140,7 @@ describe("a removal", () => {
     for (const lacksRecall of [false, true]) {
       const chat = new Chat(new App(), undefined, { lacksRecall });
       await chat.say();
-      await chat.step(run("one", { remove: true }));
+      await chat.step(read("a.ts", { remove: true }));
       markers.push((await chat.resume()).results[0]);
     }
     expect(markers.map((marker) => [isRemoved(marker), marker!.includes("recall")])).toEqual([

@@ -90,3 +90,10 @@ describe("a request of 110,000 under pressure", () => {
     expect(plan(near(100_000, "tier"), waiting).reason).toBe("a dearer price tier is near");
   });
 });
+
+test.each([
+  ["leaves no room for a working set", { above: 32_000, prices: { ...prices, input: 2 } }],
+  ["is no dearer", { above: 200_000, prices }],
+])("a price tier that %s is no limit", (_, tier) => {
+  expect(limitFor({ ...model, prices, tiers: [tier] }, configSchema.parse({}), 30_000)?.kind).toBe("window");
+});

@@ -1,6 +1,6 @@
 /** Drops the proposals that a protection, another strategy or the call's state rules out. */
 import type { TrackedCall } from "../../conversation/tracked.ts";
-import type { OmitArguments, Remove, Shorten } from "../../strategy-api.ts";
+import type { Condense, OmitArguments, Remove, Shorten } from "../../strategy-api.ts";
 import type { Measured } from "../../workers/protocol.ts";
 import type { Request } from "../read.ts";
 
@@ -12,7 +12,7 @@ export interface Refusal {
 }
 
 export interface Admitted {
-  readonly shortenings: Measured<Shorten>[];
+  readonly shortenings: Measured<Shorten | Condense>[];
   readonly prunes: Measured<Remove | OmitArguments>[];
   readonly refusals: Refusal[];
 }
@@ -30,15 +30,17 @@ export function admit({ history, protection, fresh }: Request, proposals: readon
     const call = history.call(proposal.call);
     if (!call || proposal.action === "keep") continue;
     const { action } = proposal;
-    const later = action === "shorten" ? undefined : proposal.supersededBy;
+    const later = "supersededBy" in proposal ? proposal.supersededBy : undefined;
+    const losesNothing = action === "shorten" && (proposal.gaps ?? []).every(({ sameAs }) => sameAs);
     const supersededBy = later === undefined ? undefined : history.call(later);
     const reason =
-      protection(call, { by: strategy, action, supersededBy }) ??
+      protection(call, { by: strategy, action, supersededBy, losesNothing }) ??
       keepers.get(call.key) ??
       timingObjection(action, call, unsent);
 
     if (reason) admitted.refusals.push({ handle: call.handle, strategy, action, reason });
-    else if (proposal.action === "shorten") admitted.shortenings.push({ ...measured, proposal });
+    else if (proposal.action === "shorten" || proposal.action === "condense")
+      admitted.shortenings.push({ ...measured, proposal });
     else admitted.prunes.push({ ...measured, proposal });
   }
   return admitted;
@@ -49,7 +51,7 @@ function timingObjection(
   call: TrackedCall,
   fresh: ReadonlySet<TrackedCall>,
 ): string | undefined {
-  if (action === "shorten") return fresh.has(call) ? undefined : "already sent";
+  if (action === "shorten" || action === "condense") return fresh.has(call) ? undefined : "already sent";
   // Not only a fresh result: the request that carried one may have failed, and this be its retry.
   return call.message.age === 0 ? "the model has not seen it yet" : undefined;
 }

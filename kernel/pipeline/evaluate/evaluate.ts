@@ -37,7 +37,7 @@ export function evaluate(request: Request, scan: Scan, orders = request.ledger.o
   for (const call of request.fresh) shortenFresh(request, draft, call, shortenings);
   const priced = reprice(request, before, draft);
 
-  const waitingWith = waitingEdits(request, priced, prunes);
+  const waitingWith = waitingEdits(request, priced, prunes, scan.addedStrategies);
   const waiting = waitingWith(orders);
   const chosen = plan(priced, waiting);
   const nudged = chosen.batch.length === 0 && nudge(request, priced, waitingWith);
@@ -85,7 +85,7 @@ export function describePrune(
 
 function describeShortening({ draft, scale }: Priced, call: TrackedCall): PrunedCall | undefined {
   const changes = draft.changesOf(call);
-  if (stateOf(changes) !== "shortened") return undefined;
+  if (stateOf(changes) === "whole") return undefined;
   const { by, reason } = changes[0]!;
   return { ...nameResult(call, tokensSavedBy(draft.editOf(call)) * scale), by, reason };
 }

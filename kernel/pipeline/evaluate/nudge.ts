@@ -8,6 +8,7 @@ import { expectedRequests } from "../../planning/batches.ts";
 import { keepingCostOf } from "../../planning/cache.ts";
 import { plan } from "../../planning/planner.ts";
 import { savedBy } from "../../planning/priced-request.ts";
+import { sum } from "../../support/sum.ts";
 import type { Priced } from "../price.ts";
 import type { Request } from "../read.ts";
 import type { WaitingEdit } from "./waiting.ts";
@@ -24,7 +25,7 @@ export function nudge(
   waitingWith: (orders: readonly Order[]) => WaitingEdit[],
 ): boolean {
   const { draft } = priced;
-  const tools = (["discard", "extract"] as const).filter((name) => request.config.tools[name].enabled);
+  const tools = request.pruningTools.filter((name) => request.config.tools[name].enabled);
   const carrier = request.fresh.findLast((call) => !request.protection(call, { action: "label" }));
   if (!carrier || tools.length === 0 || !isNudgeDue(request, draft, tools)) return false;
 
@@ -51,14 +52,20 @@ export function nudge(
 }
 
 function isNudgeDue(
-  { config, ledger, isManual, canRecall }: Request,
+  { config, ledger, history, isManual, canRecall }: Request,
   draft: Draft,
   tools: readonly string[],
 ): boolean {
   const { nudgeEnabled, nudgeFrequency } = config.tools.settings;
   if (!nudgeEnabled || isManual || !canRecall) return false;
   const lastUse = draft.calls.findLast(({ source }) => tools.includes(source.tool));
-  const callsSince = ledger.lastHandle - Math.max(ledger.request?.nudgedAt ?? 0, lastUse?.handle ?? 0);
+  const since = Math.max(ledger.request?.nudgedAt ?? 0, lastUse?.handle ?? 0);
+  // A compaction has just made room, so the calls before it do not count.
+  const compactedAt =
+    history.messages.slice(0, 2).findLast(({ source }) => source.isSummary)?.source.time ?? -Infinity;
+  const callsSince = sum(draft.calls, ({ handle, message }) =>
+    Number(handle > since && message.source.time > compactedAt),
+  );
   // Each reminder that the model still sees and has ignored doubles the wait for the next.
   return (
     callsSince >= nudgeFrequency && callsSince >= nudgeFrequency * 2 ** ignoredReminders(draft, ledger.orders)
@@ -68,11 +75,14 @@ function isNudgeDue(
 /** Of those that the model could discard, largest first. */
 function largestResults({ ledger, protection }: Request, { draft, scale }: Priced): TrackedCall[] {
   const ordered = new Set(ledger.orders.map(({ handle }) => handle));
+  const targets = draft.pointerTargets();
   const sizeOf = (call: TrackedCall): number =>
     resultTokensAfter(draft.editOf(call), call.resultTokens) * scale;
   return draft.calls
     .filter((call) => call.resultTokens >= MIN_CANDIDATE_TOKENS && call.message.age > 0 && draft.editOf(call))
-    .filter((call) => sizeOf(call) >= MIN_CANDIDATE_TOKENS && !ordered.has(call.handle))
+    .filter(
+      (call) => sizeOf(call) >= MIN_CANDIDATE_TOKENS && !ordered.has(call.handle) && !targets.has(call.key),
+    )
     .filter((call) => !protection(call, { by: "discard", action: "remove" }))
     .sort((a, b) => sizeOf(b) - sizeOf(a))
     .slice(0, NAMED_CANDIDATES);

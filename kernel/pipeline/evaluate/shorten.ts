@@ -6,19 +6,24 @@ import { stateOf, tokensSavedBy, type Change, type Splice } from "../../edits/ed
 import { gapMarker } from "../../edits/markers.ts";
 import { render } from "../../edits/render.ts";
 import { gapRange, overlap } from "../../edits/splices.ts";
-import type { Gap, Shorten } from "../../strategy-api.ts";
+import type { Condense, Gap, Shorten } from "../../strategy-api.ts";
 import type { Measured } from "../../workers/protocol.ts";
 import type { Request } from "../read.ts";
+import { removal } from "./waiting.ts";
 
 /** Gives a fresh result the form of its first send: shortened if that saves anything, and with its handle. */
 export function shortenFresh(
   { history, protection }: Request,
   draft: Draft,
   call: TrackedCall,
-  proposals: readonly Measured<Shorten>[],
+  proposals: readonly Measured<Shorten | Condense>[],
 ): void {
   const own = proposals.filter(({ proposal }) => proposal.call === call.key);
-  const changes = own.length > 0 ? merge(history, draft, call, own) : [];
+  const condensed = own.findLast(
+    (each): each is Measured<Condense> => each.proposal.action === "condense" && each.saved > 0,
+  );
+  const shortenings = own.filter((each): each is Measured<Shorten> => each.proposal.action === "shorten");
+  const changes = condensed ? [condensation(call, condensed)] : merge(history, draft, call, shortenings);
   if (changes.length > 0) {
     const edit = draft.editWith(call, changes);
     const { result, dropAttachments } = render(edit, call);
@@ -31,6 +36,10 @@ export function shortenFresh(
   }
 }
 
+function condensation(call: TrackedCall, { strategy, proposal, saved }: Measured<Condense>): Change {
+  return { by: strategy, reason: proposal.reason, saved, ...removal(call, proposal) };
+}
+
 /** Where gaps overlap, the one that saves most wins. Trims apply to the lines that are left. */
 function merge(
   history: History,
@@ -38,6 +47,7 @@ function merge(
   call: TrackedCall,
   proposals: readonly Measured<Shorten>[],
 ): Change[] {
+  if (proposals.length === 0) return [];
   const taken = new Uint8Array(call.lineCount);
   const claim = ({ start, end }: Splice): boolean => {
     if (taken.subarray(start, end).includes(1)) return false;

@@ -10,9 +10,9 @@ import {
   type Pointer,
 } from "../../edits/edit.ts";
 import { render } from "../../edits/render.ts";
-import { applySplices, removalSplices } from "../../edits/splices.ts";
+import { applySplices, overlap, removalSplices } from "../../edits/splices.ts";
 import type { Order } from "../../ledger/ledger-state.ts";
-import { isDue, type Candidate } from "../../planning/priced-request.ts";
+import type { Candidate } from "../../planning/priced-request.ts";
 import type { OmitArguments, Remove } from "../../strategy-api.ts";
 import { estimateTokens } from "../../support/estimate.ts";
 import { sum } from "../../support/sum.ts";
@@ -23,9 +23,11 @@ import type { Request } from "../read.ts";
 export interface WaitingEdit extends Candidate {
   readonly call: TrackedCall;
   readonly change: Change;
+  /** Of two edits that want the same, the higher one decides what stays. */
+  readonly rank: number;
 }
 
-type Wanted = Omit<WaitingEdit, "segment" | "invalidatesFrom" | "tokens">;
+type Wanted = Omit<WaitingEdit, "segment" | "invalidatesFrom" | "tokens" | "bytes">;
 /** By slot, the best removal and the best omission of each call. Their `tokens` are by our own count. */
 type Best = Map<string, WaitingEdit>;
 
@@ -34,9 +36,11 @@ export function waitingEdits(
   request: Request,
   { draft, scale }: Priced,
   proposals: readonly Measured<Remove | OmitArguments>[],
+  addedStrategies: ReadonlySet<string>,
 ): (orders: readonly Order[]) => WaitingEdit[] {
   const proposed: Best = new Map();
-  for (const measured of proposals) consider(proposed, draft, fromProposal(request, measured));
+  for (const measured of proposals)
+    consider(proposed, draft, fromProposal(request, measured, addedStrategies.has(measured.strategy)));
   return (orders) => {
     const best = new Map(proposed);
     for (const wanted of orders.flatMap((order) => fromOrder(request, order) ?? []))
@@ -52,11 +56,16 @@ export function waitingEdits(
   };
 }
 
-/** The call's edit with this change in it. A removal takes the place of any shortening and reminder. */
+/** The call's edit with this change in it. A removal takes the place of any gap and reminder. */
 export function withChange(draft: Draft, call: TrackedCall, change: Change): Edit {
-  const kept = draft.changesOf(call).filter(({ kind }) => change.kind !== "removal" || kind === "omission");
-  const edit = draft.editWith(call, [...kept, change]);
-  return change.kind === "removal" ? { ...edit, nudge: undefined } : edit;
+  if (change.kind !== "removal") return draft.editWith(call, [...draft.changesOf(call), change]);
+  const kept = draft.changesOf(call).flatMap((earlier): Change[] => {
+    if (earlier.kind !== "trim") return earlier.kind === "omission" ? [earlier] : [];
+    // The lines that stay must not get their noise back.
+    const splices = earlier.splices.filter((line) => !change.splices.some((gone) => overlap(gone, line)));
+    return splices.length > 0 ? [{ ...earlier, splices, saved: 0 }] : [];
+  });
+  return { ...draft.editWith(call, [...kept, change]), nudge: undefined };
 }
 
 /** No replacement may be longer than what it replaces, whatever a tokenizer makes of it. */
@@ -77,7 +86,11 @@ export function isShorter(draft: Draft, call: TrackedCall, edit: Edit): boolean 
   return length(replaced) > length(edit);
 }
 
-function fromProposal({ history }: Request, measured: Measured<Remove | OmitArguments>): Wanted {
+function fromProposal(
+  { history }: Request,
+  measured: Measured<Remove | OmitArguments>,
+  isAdded: boolean,
+): Wanted {
   const { strategy, proposal, saved } = measured;
   const call = history.call(proposal.call)!;
   const basis = proposal.supersededBy && history.call(proposal.supersededBy)?.message.source.id;
@@ -86,7 +99,11 @@ function fromProposal({ history }: Request, measured: Measured<Remove | OmitArgu
     proposal.action === "remove"
       ? { ...credit, ...removal(call, proposal) }
       : { ...credit, kind: "omission", splices: [], omitted: [...new Set(proposal.names)] };
-  return { call, change, overdue: proposal.overdue ?? 0, isOrdered: false, isUrgent: false };
+  const leavesSomething = Boolean(
+    basis || (proposal.action === "remove" && (proposal.summary || proposal.keep?.length)),
+  );
+  const rank = 4 * Number(leavesSomething) + 2 * Number(isAdded) + Number(Boolean(basis));
+  return { call, change, rank, overdue: proposal.overdue ?? 0, isOrdered: false, isUrgent: false };
 }
 
 function fromOrder({ history, protection }: Request, order: Order): Wanted | undefined {
@@ -95,10 +112,17 @@ function fromOrder({ history, protection }: Request, order: Order): Wanted | und
   if (!call || protection(call, { by, action: "remove" })) return undefined;
   const cut = removal(call, order);
   const saved = call.resultTokens - estimateTokens(applySplices(call.source.result.split("\n"), cut.splices));
-  return { call, change: { by, reason, saved, basis, ...cut }, overdue: 0, isOrdered: true, isUrgent };
+  return {
+    call,
+    change: { by, reason, saved, basis, ...cut },
+    rank: Infinity,
+    overdue: 0,
+    isOrdered: true,
+    isUrgent,
+  };
 }
 
-function removal(
+export function removal(
   call: TrackedCall,
   what: Pick<Remove, "keep" | "summary">,
 ): Pick<Change, "kind" | "splices" | "dropsAttachments"> {
@@ -116,15 +140,17 @@ function consider(best: Best, draft: Draft, wanted: Wanted): void {
 
   const segment = call.message.index;
   // A result follows all of its message's reasoning, but a call can precede some of it.
-  const edit = { ...wanted, tokens, segment, invalidatesFrom: segment + Number(isRemoval) };
+  const bytes = isRemoval ? draft.attachmentBytesOf(call) : 0;
+  const edit = { ...wanted, tokens, bytes, segment, invalidatesFrom: segment + Number(isRemoval) };
   const slot = slotOf(change.kind, call.key);
   best.set(slot, better(edit, best.get(slot)));
 }
 
-/** An order overrules a strategy. Of two strategies, one that is due decides what stays of the result. */
+/** The one that is due first says when. The higher rank says what stays, and then the one that keeps more. */
 function better(edit: WaitingEdit, rival: WaitingEdit | undefined): WaitingEdit {
   if (!rival) return edit;
-  const wins = edit.isOrdered || (isDue(edit) === isDue(rival) ? edit.tokens > rival.tokens : isDue(edit));
+  const keepsMore = edit.change.kind === "removal" ? edit.tokens < rival.tokens : edit.tokens > rival.tokens;
+  const wins = edit.rank === rival.rank ? keepsMore : edit.rank > rival.rank;
   return { ...(wins ? edit : rival), overdue: Math.max(edit.overdue, rival.overdue) };
 }
 

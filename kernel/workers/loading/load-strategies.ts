@@ -17,6 +17,7 @@ export interface InstalledStrategy extends RunnableStrategy {
   readonly path: string;
   readonly description: string;
   readonly enabled: boolean;
+  readonly isBuiltIn: boolean;
 }
 
 export interface StrategyList {
@@ -88,7 +89,15 @@ export class StrategyLoader {
         const byDefault = enabledByDefault && (follows === undefined || sections[follows]?.enabled !== false);
         const isStopped = mistakes.some(({ stops }) => stops.includes(name));
         const enabled = !isStopped && (sections[name]?.enabled ?? byDefault);
-        return { name, description, address, path, options, enabled };
+        return {
+          name,
+          description,
+          address,
+          path,
+          options,
+          enabled,
+          isBuiltIn: this.builtIn.includes(address),
+        };
       }),
       untrusted,
       problems: [...missing.map(({ problem }) => problem), ...mistakes.flatMap(problemOf)],

@@ -22,6 +22,11 @@ const proposalSchema = z.discriminatedUnion("action", [
     gaps: z.array(range.extend({ note, sameAs: place.optional() })).optional(),
     trims: z.array(z.object({ line: index, text: z.string() })).optional(),
   }),
+  base.extend({
+    action: z.literal("condense"),
+    summary: z.string().trim().min(1),
+    keep: z.array(range).optional(),
+  }),
   prune.extend({
     action: z.literal("remove"),
     keep: z.array(range).optional(),
@@ -46,7 +51,8 @@ export function checkProposal(value: unknown, findCall: FindCall): Proposal {
     const later = existing(proposal.supersededBy, findCall);
     expect(later !== call && later.age <= call.age, "supersededBy must be a later call");
   }
-  if (proposal.action === "remove") for (const kept of proposal.keep ?? []) expectLines(kept, call);
+  if (proposal.action === "remove" || proposal.action === "condense")
+    for (const kept of proposal.keep ?? []) expectLines(kept, call);
   if (proposal.action === "omitArguments") for (const name of proposal.names) expectArgument(name, call);
   if (proposal.action === "shorten") {
     for (const gap of proposal.gaps ?? []) {

@@ -20,6 +20,7 @@ export function measure(proposal: Proposal, call: ToolCall): Pick<Measured, "sav
         savedByGap: gaps.map((gap) => savedByGap(gap, call)),
       };
     }
+    case "condense":
     case "remove": {
       const splices = removalSplices(proposal, call.lines.length, call.facts);
       return { saved: call.tokens - countTokens(applySplices(call.lines, splices)) };
