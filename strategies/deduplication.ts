@@ -1,6 +1,6 @@
 import type { Proposal, Shorten, Strategy, ToolCall } from "../kernel/strategy-api.ts";
 import { addTo } from "./support/groups.ts";
-import { mayPoint } from "./support/pointers.ts";
+import { allowedToPoint } from "./support/pointers.ts";
 import { signatureOf } from "./support/repeats.ts";
 import { canSupersede, isRemovable, MIN_TOKENS, supersede } from "./support/removal.ts";
 
@@ -14,38 +14,39 @@ export default {
     for (const call of calls) {
       if (call.shown.state !== "removed") addTo(groups, signatureOf(call), call);
     }
-    return [...groups.values()].flatMap((repeats) => (repeats.length > 1 ? deduplicate(repeats, calls) : []));
+    const allowed = allowedToPoint(calls);
+    return [...groups.values()].flatMap((repeats) =>
+      repeats.length > 1 ? deduplicate(repeats, allowed) : [],
+    );
   },
 } satisfies Strategy;
 
 /** `repeats` are the calls with one signature, oldest first. */
-function deduplicate(repeats: readonly ToolCall[], calls: readonly ToolCall[]): Proposal[] {
-  const pointers: Shorten[] = [];
-  const withOwnText: ToolCall[] = [];
-  for (const call of repeats) {
-    const original = originalOf(call, withOwnText, calls);
-    if (original) pointers.push(pointer(call, original));
-    else withOwnText.push(call);
+function deduplicate(repeats: readonly ToolCall[], allowed: ReadonlySet<ToolCall>): Proposal[] {
+  const pointers = new Map<ToolCall, Shorten>();
+  const latestWithText = new Map<string, ToolCall>();
+  for (const call of repeats.some((each) => allowed.has(each)) ? repeats : []) {
+    const original = latestWithText.get(keyOf(call));
+    // A gap would stop short of instructions, and then no longer be the whole result.
+    const mayPoint = allowed.has(call) && call.tokens >= MIN_TOKENS && !call.facts.instructions;
+    if (mayPoint && original && hasSameResult(original, call)) pointers.set(call, pointer(call, original));
+    else if (call.shown.hidden.length === 0) latestWithText.set(keyOf(call), call);
   }
 
-  const removals = withOwnText.filter(isRemovable).flatMap((older) => {
-    const newest = repeats.findLast((call) => canSupersede(call, older)) ?? older;
-    const showsItself = newest.shown.hidden.length === 0 && !pointers.some(({ call }) => call === newest.id);
+  const latest = repeats.at(-1)!;
+  const latestSuccess = repeats.findLast(({ facts }) => !facts.failed);
+  const removals = repeats.filter(isRemovable).flatMap((older) => {
+    const newest = canSupersede(latest, older) ? latest : latestSuccess!;
+    const showsItself = newest.shown.hidden.length === 0 && !pointers.has(newest);
     const isNeeded = newest === older || (hasSameResult(older, newest) && !showsItself);
     return isNeeded ? [] : [supersede(older, newest, "called again later")];
   });
-  return [...pointers, ...removals];
+  return [...pointers.values(), ...removals];
 }
 
-/** The earlier call that a fresh one can point to. */
-function originalOf(
-  call: ToolCall,
-  earlier: readonly ToolCall[],
-  calls: readonly ToolCall[],
-): ToolCall | undefined {
-  if (!call.fresh || call.tokens < MIN_TOKENS) return undefined;
-  const original = earlier.findLast((other) => other.shown.hidden.length === 0 && hasSameResult(other, call));
-  return original && mayPoint(call, calls.slice(0, calls.indexOf(call))) ? original : undefined;
+/** Images come with the same few words, so there it is the images that tell results apart. */
+function keyOf({ text, attachments }: ToolCall): string {
+  return attachments.join() || text;
 }
 
 function hasSameResult(a: ToolCall, b: ToolCall): boolean {

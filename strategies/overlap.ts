@@ -1,24 +1,22 @@
-import type { Gap, LineRange, Place, Strategy, ToolCall, WrittenText } from "../kernel/strategy-api.ts";
-import { diagnosticsOf } from "./support/diagnostics.ts";
-import { bareLinesOf, type BareLines } from "./support/file-text.ts";
-import { memoize } from "./support/memoize.ts";
-import { mayPoint } from "./support/pointers.ts";
-import { outside, type Run, runFinder, SHORTEST_RUN, toSource } from "./support/runs.ts";
+import type { Gap, LineRange, Shorten, Strategy, ToolCall } from "../kernel/strategy-api.ts";
+import { hasVerdict, outcomeOf } from "./support/diagnostics.ts";
+import { gapFor } from "./support/pointer-notes.ts";
+import { allowedToPoint, quotesMarker } from "./support/pointers.ts";
+import { BlockIndex, lengthOf, type View } from "./support/runs.ts";
+import { argumentSources, resultSource, SHORTEST_RUN } from "./support/sources.ts";
+import { isToolLog } from "./support/tool-logs.ts";
 
 interface Options {
   readonly minLines: number;
 }
 
-/** A run that the model can read in an earlier call: in its result, or else in what it has `written`. */
-interface Match extends Run {
-  readonly target: ToolCall;
-  readonly written?: WrittenText;
-}
-
 /** Less text than this, white space aside, is not worth the marker and the look back. */
 const MIN_CHARACTERS = 200;
-/** A line with a word in it, by which a reader can find the same place in the earlier text. */
-const LANDMARK = /[\p{L}\p{N}]{3}/u;
+/** A smaller result shows no handle by which to name it. */
+const MIN_TARGET_TOKENS = 150;
+/** An escape code, or a carriage return within a line. */
+// eslint-disable-next-line no-control-regex
+const TRIMMABLE = /\x1b|\r./;
 
 export default {
   apiVersion: 1,
@@ -38,109 +36,68 @@ export default {
     additionalProperties: false,
   },
   propose({ calls }, { minLines }) {
-    const gapsOf = new Map<ToolCall, Gap[]>();
-    const hiddenIn = (call: ToolCall): readonly LineRange[] => gapsOf.get(call) ?? call.shown.hidden;
-    for (const [index, call] of calls.entries()) {
-      if (!call.fresh || call.lines.length < minLines) continue;
-      const earlier = calls.slice(0, index);
-      if (!mayPoint(call, earlier)) continue;
-      const gaps = chooseGaps(call, findMatches(call, earlier, hiddenIn), minLines);
-      if (gaps.length > 0) gapsOf.set(call, gaps);
+    const pending = new Set([...allowedToPoint(calls)].filter(({ lines }) => lines.length >= minLines));
+    if (pending.size === 0) return [];
+    const index = new BlockIndex([...pending].map(resultSource));
+    const nameable = nameableChanges(calls);
+    const proposals: Shorten[] = [];
+    for (const call of calls) {
+      const gaps = pending.delete(call) ? gapsIn(call, index, minLines) : [];
+      if (gaps.length > 0)
+        proposals.push({ action: "shorten", call: call.id, reason: "shown already", gaps });
+      if (pending.size === 0) break;
+
+      const { state, hidden, omittedArguments } = call.shown;
+      if (state !== "removed" && call.tokens >= MIN_TARGET_TOKENS && !quotesMarker(call)) {
+        index.add({ call, source: resultSource(call), excluded: gaps.length > 0 ? gaps : hidden });
+      }
+      for (const source of nameable.has(call) ? argumentSources(call) : []) {
+        if (!omittedArguments.includes(source.argument!)) index.add({ call, source, excluded: [] });
+      }
     }
-    return [...gapsOf].map(([{ id }, gaps]) => ({
-      action: "shorten",
-      call: id,
-      reason: "shown already",
-      gaps,
-    }));
+    return proposals;
   },
 } satisfies Strategy<Options>;
 
-const resultSource = memoize((call: ToolCall) => toSource(bareLinesOf(call).texts));
-const writtenSources = memoize(({ facts }: ToolCall) =>
-  facts.written.map((written) => ({ written, source: toSource(written.text.split("\n")) })),
-);
-
-/** Newest target first, since it will stay the longest. */
-function findMatches(
-  call: ToolCall,
-  earlier: readonly ToolCall[],
-  hiddenIn: (call: ToolCall) => readonly LineRange[],
-): Match[] {
-  const runsIn = runFinder(resultSource(call));
-  const matches: Match[] = [];
-  for (const target of earlier.toReversed()) {
-    const { state, omittedArguments } = target.shown;
-    if (state !== "removed") {
-      for (const run of runsIn(resultSource(target))) {
-        const holes = hiddenIn(target).map((range) => shifted(range, -run.shift));
-        matches.push(...outside({ ...run, target }, holes));
-      }
-    }
-    if (target.facts.failed || target.facts.written.length === 0) continue;
-    for (const { written, source } of writtenSources(target)) {
-      if (omittedArguments.includes(written.argument)) continue;
-      for (const run of runsIn(source)) matches.push({ ...run, target, written });
-    }
-  }
-  return matches;
+/** A write or an edit shows no handle and goes by its label, so only the last with that label can be named. */
+function nameableChanges(calls: readonly ToolCall[]): Set<ToolCall> {
+  const latest = new Map<string, ToolCall>();
+  for (const call of calls) if (call.facts.changes.length > 0) latest.set(call.facts.label, call);
+  return new Set([...latest.values()].filter(({ facts }) => facts.written.length > 0 && !facts.failed));
 }
 
-/** Longest first, so that a result gets a few large gaps and not many small ones. */
-function chooseGaps(call: ToolCall, matches: readonly Match[], minLines: number): Gap[] {
-  const isLong = (range: LineRange): boolean => lengthOf(range) >= minLines;
-  const taken = call.facts.failed ? [...diagnosticsOf(call)] : [];
+function gapsIn(call: ToolCall, index: BlockIndex, minLines: number): Gap[] {
+  const own: View = { call, source: resultSource(call), excluded: linesThatStay(call) };
   const gaps: Gap[] = [];
-  const linesOf = memoize(bareLinesOf);
-  for (const match of matches.filter(isLong).sort((a, b) => lengthOf(b) - lengthOf(a))) {
-    for (const part of outside(match, taken).filter(isLong)) {
-      const { target, written } = part;
-      const theirs = written ? { texts: written.text.split("\n"), numbers: [] } : linesOf(target);
-      if (!holds(part, linesOf(call), theirs)) continue;
-      const gap = toGap(part, linesOf(call), theirs);
-      const characters = call.lines.slice(gap.start, gap.end).join("").replace(/\s/g, "").length;
-      if (characters < MIN_CHARACTERS) continue;
-      gaps.push(gap);
-      taken.push(part);
+  for (const runs of index.runsIn(own, minLines)) {
+    // Numbers name a whole run and quotes only a part, so the longest run need not give the longest gap.
+    let best: Gap | undefined;
+    for (const run of runs) {
+      if (best && lengthOf(best) >= lengthOf(run)) break;
+      const gap = gapFor(own.source, run);
+      if (gap && lengthOf(gap) > (best ? lengthOf(best) : 0)) best = gap;
     }
+    if (best && isWorthAMarker(call, best)) gaps.push(best);
   }
-  return gaps.sort((a, b) => a.start - b.start);
+  return gaps;
 }
 
-function holds({ start, end, shift }: Run, own: BareLines, theirs: BareLines): boolean {
-  return own.texts.slice(start, end).every((text, line) => text === theirs.texts[start + line + shift]);
+function linesThatStay(call: ToolCall): LineRange[] {
+  const { lines, facts } = call;
+  // In a log, `terminalNoise` may count the repeats of "the line above". Elsewhere, what an earlier log lost
+  // as noise is part of the text.
+  const stays = isToolLog(call)
+    ? (line: string, at: number) => line.trim() !== "" && line === lines[at + 1] && line === lines[at + 2]
+    : (line: string) => TRIMMABLE.test(line);
+  return [
+    ...(facts.instructions ? [facts.instructions] : []),
+    ...(facts.failed || hasVerdict(call) ? outcomeOf(call) : []),
+    ...lines.flatMap((line, start) => (stays(line, start) ? { start, end: start + 1 } : [])),
+  ];
 }
 
-function toGap(match: Match, { texts, numbers }: BareLines, theirs: BareLines): Gap {
-  const { target, written, shift } = match;
-  const there = numberedSpan(theirs.numbers, shifted(match, shift));
-  // Line numbers say exactly which lines are meant. Without them, the line above the gap has to.
-  const range = there ? { start: match.start, end: match.end } : afterLandmark(texts, match);
-  const here = numberedSpan(numbers, range);
-  const subject = here ?? `${lengthOf(range)} lines`;
-  const note = there && there !== here ? `${subject}, same as ${there}` : `${subject} shown already`;
-  const sameAs: Place = written
-    ? { call: target.id, argument: written.argument }
-    : { call: target.id, ...shifted(range, shift) };
-  return { ...range, note, sameAs };
-}
-
-function numberedSpan(
-  numbers: readonly (number | undefined)[],
-  { start, end }: LineRange,
-): string | undefined {
-  const within = numbers.slice(start, end).filter((number) => number !== undefined);
-  return within.length > 0 ? `lines ${within[0]}-${within.at(-1)}` : undefined;
-}
-
-function afterLandmark(texts: readonly string[], { start, end }: LineRange): LineRange {
-  return { start: start + texts.slice(start, end).findIndex((text) => LANDMARK.test(text)) + 1, end };
-}
-
-function shifted({ start, end }: LineRange, by: number): LineRange {
-  return { start: start + by, end: end + by };
-}
-
-function lengthOf({ start, end }: LineRange): number {
-  return end - start;
+function isWorthAMarker({ lines }: ToolCall, { start, end, note }: Gap): boolean {
+  return (
+    lines.slice(start, end).join("").replace(/\s/g, "").length >= Math.max(MIN_CHARACTERS, 2 * note.length)
+  );
 }

@@ -9,6 +9,7 @@ interface Options {
 
 /** An image that the agent has only just seen stays, however many came with it. */
 const IMAGE_STEPS = 4;
+const MAX_SUCCESSORS = 32;
 
 export default {
   apiVersion: 1,
@@ -42,7 +43,7 @@ function coveredReads(calls: readonly ToolCall[]): Remove[] {
       const newer = laterReads.get(reads[0].path)?.find((later) => readsAllOf(later, call));
       if (newer) removals.push(supersede(call, newer, "read again later"));
     }
-    for (const { path } of reads) addTo(laterReads, path, call);
+    for (const { path } of reads) remember(laterReads, path, call);
   }
   return removals;
 }
@@ -61,9 +62,16 @@ function earlierRuns(calls: readonly ToolCall[]): Remove[] {
     if (call.facts.command === undefined || call.facts.kind === "read") continue;
     const newer = laterRuns.get(purposeOf(call))?.find((later) => replaces(later, call));
     if (newer && isRemovable(call)) removals.push(supersede(call, newer, "run again later"));
-    addTo(laterRuns, purposeOf(call), call);
+    remember(laterRuns, purposeOf(call), call);
   }
   return removals;
+}
+
+/** Of the later calls, the newest few and the nearest few are tried, so that the work grows in step with the history. */
+function remember(later: Map<string, ToolCall[]>, key: string, call: ToolCall): void {
+  addTo(later, key, call);
+  const calls = later.get(key)!;
+  if (calls.length > MAX_SUCCESSORS) calls.splice(MAX_SUCCESSORS / 2, 1);
 }
 
 /** A fresh result may yet point to the older one, and one that does still needs it. */

@@ -1,20 +1,25 @@
-import { stripVTControlCharacters } from "node:util";
 import type { Gap, Shorten, Strategy, ToolCall } from "../kernel/strategy-api.ts";
+import { withoutDecoration } from "./support/colours.ts";
+import { quotesMarker } from "./support/pointers.ts";
+import { isToolLog } from "./support/tool-logs.ts";
 
 interface Options {
   readonly minRepeats: number;
 }
 
-/** A percentage, a count such as 3/40, or a spinner. */
-const PROGRESS = /\d ?%|\d\/\d|[\u2800-\u28ff]/;
+const PERCENT = /(?<!\d)(\d+(?:\.\d+)?) ?%/;
+const SPINNER = /[\u2800-\u28ff]/g;
+/** What moves with the percentage: a count such as (3/40), a size, a speed, a time and a bar. */
+const MEASURE =
+  /(?<![\w.])[\d.]+(?: ?%|\/[\d.]+| ?(?:[kKMG]i?B|bytes|it)(?:\/s)?\b|(?::\d\d)+)|[=#>\u2500-\u259f-]+/g;
 /** Less than this is no longer than the marker. */
 const MIN_REPEATED_CHARACTERS = 80;
-const DIFF_HUNK = /^@@ -\d/m;
 
 export default {
   apiVersion: 1,
   name: "terminalNoise",
-  description: "Takes escape codes, redrawn progress lines and runs of one line out of command output.",
+  description:
+    "Takes mere decoration, finished progress bars and runs of one line out of build and test logs.",
   optionsSchema: {
     type: "object",
     properties: {
@@ -28,41 +33,50 @@ export default {
     additionalProperties: false,
   },
   propose: ({ calls }, { minRepeats }) =>
-    calls.filter((call) => call.fresh && isTerminalOutput(call)).flatMap((call) => quieten(call, minRepeats)),
+    calls
+      .filter((call) => call.fresh && isToolLog(call) && !quotesMarker(call))
+      .flatMap((call) => quieten(call, minRepeats)),
 } satisfies Strategy<Options>;
 
-/** In a file's text every byte counts, whether it was printed, searched or diffed. */
-function isTerminalOutput({ facts, text }: ToolCall): boolean {
-  return facts.kind === "command" && facts.reads.length === 0 && !DIFF_HUNK.test(text);
-}
-
 function quieten({ id, lines }: ToolCall, minRepeats: number): Shorten[] {
-  const clean = lines.map((line) => withoutRedraws(stripVTControlCharacters(line)));
-  const gaps = repeatsIn(clean, minRepeats);
-  const trims = clean.flatMap((text, line) => (text === lines[line] ? [] : [{ line, text }]));
+  const gaps = repeatsIn(lines, minRepeats);
+  const trims = withoutDecoration(lines)
+    .map((plain, line) => ({ line, text: plain.includes("\x1b") ? plain : withoutRedraws(plain) }))
+    .filter(({ line, text }) => text !== lines[line]);
   if (gaps.length === 0 && trims.length === 0) return [];
   return [{ action: "shorten", call: id, reason: "terminal noise", gaps, trims }];
 }
 
-/** Drops the frames that only counted up to the next one. A message stays, even if it was overdrawn. */
+/** Drops the frames with which a line begins, if they only led up to a later one. All else stays. */
 function withoutRedraws(line: string): string {
+  if (!line.includes("\r")) return line;
   const frames = line.split("\r");
-  const last = frames.findLastIndex((frame) => frame.trim() !== "");
-  if (last <= 0) return line;
-  const firstKept = frames.findIndex(
-    (frame, index) => index === last || !isRedrawn(frame, frames[index + 1]),
-  );
-  return frames.slice(firstKept).join("\r");
+  const first = frames.findIndex((frame) => frame.trim() !== "");
+  if (first < 0) return line;
+  const kept = Math.max(endOfProgress(frames, first), endOfSpinning(frames, first));
+  return kept > first ? frames.slice(kept).join("\r") : line;
 }
 
-function isRedrawn(frame: string, next = ""): boolean {
-  if (frame.trim() === "" || frame === next) return true;
-  return PROGRESS.test(frame) && wordsOf(next).startsWith(wordsOf(frame));
+/** The frame that reaches 100%, if those before it have the same words and never fall back. */
+function endOfProgress(frames: readonly string[], first: number): number {
+  const wordsOf = (frame: string): string => frame.replace(MEASURE, "").replace(/[\s\p{P}|]/gu, "");
+  const words = wordsOf(frames[first]!);
+  let reached = 0;
+  for (let at = first; at < frames.length; at++) {
+    const percent = Number(PERCENT.exec(frames[at]!)?.[1]);
+    if (percent === 100 && wordsOf(frames[at]!).startsWith(words)) return at;
+    if (!(percent >= reached) || wordsOf(frames[at]!) !== words) break;
+    reached = percent;
+  }
+  return first;
 }
 
-/** Short words are left out, because units such as kB and MiB change between frames. */
-function wordsOf(frame: string): string {
-  return frame.match(/\p{L}{4,}/gu)?.join(" ") ?? "";
+/** The last of the frames that differ only in their spinner. */
+function endOfSpinning(frames: readonly string[], first: number): number {
+  const still = (frame = ""): string => frame.replace(SPINNER, "\u2800");
+  let at = first;
+  while (frames[at + 1] !== frames[at] && still(frames[at + 1]) === still(frames[at])) at++;
+  return at;
 }
 
 function repeatsIn(lines: readonly string[], minRepeats: number): Gap[] {

@@ -32,11 +32,3 @@ export function covers(outer: FileRead, inner: FileRead): boolean {
   if (!outer.span || !inner.span) return false;
   return outer.span.first <= inner.span.first && inner.span.last <= outer.span.last;
 }
-
-/** True when `later` is the same call again, or reads lines that `earlier` had read. */
-export function asksAgain(later: ToolCall, earlier: ToolCall): boolean {
-  return (
-    purposeOf(later) === purposeOf(earlier) ||
-    later.facts.reads.some((inner) => earlier.facts.reads.some((outer) => covers(outer, inner)))
-  );
-}

@@ -1,91 +1,115 @@
-/** Finds the runs of lines that a new text shares with earlier ones. */
-import type { LineRange } from "../../kernel/strategy-api.ts";
-import { addTo } from "./groups.ts";
+/** Finds the runs of lines that new texts share with earlier ones, in time that grows in step with both. */
+import type { LineRange, ToolCall } from "../../kernel/strategy-api.ts";
+import { memoize } from "./memoize.ts";
+import { BLOCK_LINES, blockAt, NONE, type Source, textAt } from "./sources.ts";
 
-const BLOCK_LINES = 4;
-/** The shortest run that is sure to contain a whole block of its source. */
-export const SHORTEST_RUN = 2 * BLOCK_LINES - 1;
-/** Keeps the search linear in a text that repeats itself. */
-const MAX_PLACES_PER_BLOCK = 4;
-/** The constants of the FNV-1a hash. */
-const FNV = { basis: 0x811c9dc5 | 0, prime: 0x01000193 };
+/** Of the texts that hold a block, only the newest are tried. They will also stay the longest. */
+const MAX_PLACES_PER_BLOCK = 6;
 
-/** A number per line and per block of lines. Comparing blocks first is what makes a search of the history cheap. */
-export interface Source {
-  readonly lines: Int32Array;
-  readonly blocks: Int32Array;
+/** A source as it stands in one request. */
+export interface View {
+  readonly call: ToolCall;
+  readonly source: Source;
+  /** Lines that no run may contain. */
+  readonly excluded: readonly LineRange[];
 }
 
-/** Lines `start` to `end` of the new text are the source's lines from `start + shift` on. */
+/** Lines `start` to `end` of the new text are the target's lines from `start + shift` on. */
 export interface Run extends LineRange {
+  readonly target: View;
   readonly shift: number;
 }
 
-export function toSource(texts: readonly string[]): Source {
-  const lines = Int32Array.from(texts, hashOf);
-  const blocks = new Int32Array(Math.floor(lines.length / BLOCK_LINES));
-  return { lines, blocks: blocks.map((_, index) => blockAt(lines, index * BLOCK_LINES)) };
+interface Place {
+  readonly view: View;
+  readonly line: number;
 }
 
-/**
- * Indexes a text, and returns a function that lists its runs in a source. Runs may overlap. Two lines can
- * share a number, so a run must be checked against the text before it is used.
- */
-export function runFinder({ lines }: Source): (source: Source) => Run[] {
-  const places = new Map<number, number[]>();
-  for (let at = 0; at + BLOCK_LINES <= lines.length; at++) addTo(places, blockAt(lines, at), at);
+/** Where the blocks of some new texts can be read already. */
+export class BlockIndex {
+  private readonly places = new Map<number, Place[] | undefined>();
 
-  return (source) => {
-    const runs: Run[] = [];
-    let searchedTo = 0;
-    for (let index = 0; index < source.blocks.length; index++) {
-      const from = index * BLOCK_LINES;
-      const starts = from >= searchedTo && places.get(source.blocks[index]!);
-      if (!starts) continue;
-      for (const at of starts.slice(0, MAX_PLACES_PER_BLOCK)) {
-        const run = grow(lines, source.lines, at, from - at);
-        runs.push(run);
-        searchedTo = Math.max(searchedTo, run.end + run.shift);
+  constructor(sought: readonly Source[]) {
+    for (const { hashes } of sought) {
+      for (let line = 0; line + BLOCK_LINES <= hashes.length; line++) {
+        this.places.set(blockAt(hashes, line), undefined);
       }
     }
-    return runs;
-  };
+  }
+
+  /** Oldest first. */
+  add(view: View): void {
+    const { blocks } = view.source;
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index]!;
+      if (!this.places.has(block)) continue;
+      const line = index * BLOCK_LINES;
+      const places = this.places.get(block) ?? [];
+      if (
+        places[0]?.view === view ||
+        closedLines(view)
+          .subarray(line, line + BLOCK_LINES)
+          .includes(1)
+      )
+        continue;
+      this.places.set(block, [{ view, line }, ...places.slice(0, MAX_PLACES_PER_BLOCK - 1)]);
+    }
+  }
+
+  /** For each stretch of `own` in turn, the runs that could stand for it. The first is the longest. */
+  *runsIn(own: View, minLines: number): Generator<Run[]> {
+    const { hashes } = own.source;
+    const placesAt = (line: number): Place[] | undefined =>
+      line + BLOCK_LINES <= hashes.length ? this.places.get(blockAt(hashes, line)) : undefined;
+    let floor = 0;
+    for (let at = 0; at < hashes.length; at++) {
+      if (!placesAt(at)) continue;
+      const runs: Run[] = [];
+      // The blocks of each target start at another line of the same stretch.
+      for (let line = at; line < at + BLOCK_LINES; line++) {
+        for (const place of placesAt(line) ?? []) runs.push(grow(own, line, place, floor));
+      }
+      runs.sort((a, b) => lengthOf(b) - lengthOf(a) || a.target.call.age - b.target.call.age);
+      const long = runs.filter((run) => lengthOf(run) >= minLines);
+      if (long.length === 0) continue;
+      floor = long[0]!.end;
+      yield long.map((run) => ({ ...run, end: Math.min(run.end, floor) }));
+      at = Math.max(at, floor - 1);
+    }
+  }
 }
 
-function hashOf(text: string): number {
-  let hash = FNV.basis;
-  for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));
-  return hash;
+export function lengthOf({ start, end }: LineRange): number {
+  return end - start;
 }
 
-function blockAt(lines: Int32Array, start: number): number {
-  let hash = FNV.basis;
-  for (let at = start; at < start + BLOCK_LINES; at++) hash = mix(hash, lines[at]!);
-  return hash;
-}
+/** 1 for each line that no run may contain. */
+const closedLines = memoize(({ source, excluded }: View): Uint8Array => {
+  const closed = new Uint8Array(source.margins.map((margin) => Number(margin === NONE)));
+  for (const { start, end } of excluded) closed.fill(1, start, end);
+  return closed;
+});
 
-function mix(hash: number, value: number): number {
-  return Math.imul(hash ^ value, FNV.prime);
-}
+function grow(own: View, at: number, { view: target, line }: Place, floor: number): Run {
+  const shift = line - at;
+  const [ours, theirs] = [own.source, target.source];
+  const [closedHere, closedThere] = [closedLines(own), closedLines(target)];
+  const matches = (here: number): boolean =>
+    closedHere[here] === 0 &&
+    closedThere[here + shift] === 0 &&
+    ours.hashes[here] === theirs.hashes[here + shift] &&
+    textAt(ours, here) === textAt(theirs, here + shift);
+  const continues = (here: number): boolean => countsOn(ours, here) && countsOn(theirs, here + shift);
 
-function grow(lines: Int32Array, source: Int32Array, at: number, shift: number): Run {
   let start = at;
   let end = at;
-  while (start > 0 && lines[start - 1] === source[start - 1 + shift]) start--;
-  while (end < lines.length && lines[end] === source[end + shift]) end++;
-  return { start, end, shift };
+  while (matches(end) && (end === at || continues(end))) end++;
+  while (end > at && start > floor && matches(start - 1) && continues(start)) start--;
+  return { start, end, target, shift };
 }
 
-/** The parts of `run` outside all of the `holes`. */
-export function outside<Part extends LineRange>(run: Part, holes: readonly LineRange[]): Part[] {
-  return holes.reduce(
-    (parts, hole) =>
-      parts
-        .flatMap((part) => [
-          { ...part, end: Math.min(part.end, hole.start) },
-          { ...part, start: Math.max(part.start, hole.end) },
-        ])
-        .filter(({ start, end }) => start < end),
-    [run],
-  );
+/** A note gives only the first and the last number of a run, so the rest must follow from them. */
+function countsOn({ numbers }: Source, line: number): boolean {
+  const before = numbers[line - 1]!;
+  return numbers[line] === (before === NONE ? NONE : before + 1);
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import overlap from "../../strategies/overlap.ts";
-import { toSource } from "../../strategies/support/runs.ts";
+import { resultSource } from "../../strategies/support/sources.ts";
 import {
   call,
   command,
@@ -30,22 +30,21 @@ test("a re-read shows what is new, and says where the other lines have moved", a
   ]);
 });
 
-test("without line numbers, a line above the gap says where the run begins", async () => {
+test("without line numbers, a run goes by its first and last line", async () => {
   const { text } = await lastOf(
-    command("make", `one\n${lines(20)}`),
-    command("make -k", `two\n${lines(20)}\nend`),
+    command("make", `one\nBuilding\n${lines(20)}\nBuilt`),
+    command("make -k", `two\nBuilding\n${lines(20)}\nBuilt\nend`),
   );
-  expect(text.split("\n").slice(0, 4)).toEqual([
+  expect(text.split("\n").slice(0, 3)).toEqual([
     "two",
-    lines(1),
-    "[dcp 19 lines shown already: see #1]",
+    "[dcp 22 lines shown already, from `Building` to `Built`: see #1]",
     "end",
   ]);
 });
 
 test("a read points to what the agent wrote, unless the write failed", async () => {
   expect((await lastOf(write("a.ts", before), file)).text).toContain(
-    "[dcp lines 2-60 shown already: see the last write a.ts above]",
+    "[dcp lines 1-60, same as all of content: see the last write a.ts above]",
   );
   expect((await lastOf(write("b.ts", before, { error: "denied" }), file)).state).toBe("whole");
 });
@@ -140,6 +139,7 @@ test("following the pointers gives back the exact file, however it was changed",
 
 test("two lines with one hash are not taken for the same", async () => {
   const withWord = (word: string) => read("a.ts", `${lines(10)}\n${word}\n${lines(10)}`);
-  expect(toSource(["costarring"]).lines).toEqual(toSource(["liquid"]).lines);
+  const { hashes } = resultSource({ lines: ["costarring", "liquid"], facts: {} } as any);
+  expect(hashes[0]).toBe(hashes[1]);
   expect((await lastOf(withWord("costarring"), withWord("liquid"))).text).toContain("11: liquid");
 });

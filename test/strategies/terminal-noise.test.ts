@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import terminalNoise from "../../strategies/terminal-noise.ts";
 import { command, lines, read, search, testStrategy } from "../../kernel/testing/index.ts";
 
-const coloured = lines(20).replaceAll(/^.*$/gm, "\u001b[1m\u001b[32m$&\u001b[39m\u001b[22m");
+const coloured = lines(20).replaceAll(/^.*$/gm, "\x1b[32m✓\x1b[39m $& \x1b[2m3ms\x1b[22m");
 const frames = (frame: (percent: number) => string) =>
   Array.from({ length: 101 }, (_, percent) => frame(percent)).join("\r");
 
@@ -11,8 +11,8 @@ async function sent(step: any) {
   return texts[0].replace(/\n\[dcp #1.*$/, "");
 }
 
-test("escape codes go and the text stays", async () => {
-  expect(await sent(command("npm test", coloured))).toBe(lines(20));
+test("colour that only repeats the words goes, and the text stays", async () => {
+  expect(await sent(command("npm test", coloured))).toBe(lines(20).replaceAll(/^.*$/gm, "✓ $& 3ms"));
 });
 
 test("a progress line keeps its last frame", async () => {
@@ -24,12 +24,29 @@ test("a progress line keeps its last frame", async () => {
 
 test("a message stays even though a terminal would have overdrawn it", async () => {
   const output = `${frames((percent) => `Copying ${percent}%`)}\rwarning: disk is slow\rFinished`;
-  expect(await sent(command("copy", output))).toBe("Copying 100%\rwarning: disk is slow\rFinished");
+  expect(await sent(command("npm install", output))).toBe("Copying 100%\rwarning: disk is slow\rFinished");
 });
 
 test("CRLF is not a redraw", async () => {
   const output = Array.from({ length: 40 }, (_, index) => `Copying ${index}%\r\n`).join("");
-  expect((await testStrategy(terminalNoise, [command("copy", output)])).proposals).toEqual([]);
+  expect((await testStrategy(terminalNoise, [command("npm install", output)])).proposals).toEqual([]);
+});
+
+test.each([
+  ["changed words", (n: number) => `limit${n} = \x1b[31m10\x1b[m\x1b[32m50\x1b[m`],
+  ["a state that only colour tells", (n: number) => `\x1b[${31 + (n % 2)}m●\x1b[0m service${n}`],
+  ["faint names", (n: number) => `\x1b[2mfeature${n}\x1b[22m`],
+  ["struck words", (n: number) => `\x1b[9mstep ${n}\x1b[0m`],
+  ["a colour that spans lines", (n: number) => (n % 2 ? "ok\x1b[0m" : "\x1b[31mstep")],
+  ["a link", (n: number) => `\x1b]8;;https://example.com/${n}\x1b\\report\x1b]8;;\x1b\\`],
+  ["cursor movements", (n: number) => `\x1b[1Astep ${n}`],
+  ["rows that end in CR", (n: number) => `${n},10%\r${n + 1},50%\r${n + 2},100%\r`],
+  ["equal rows that end in CR", () => "1/2,50%\r".repeat(40)],
+  ["an overdrawn message", (n: number) => `[7/30] t6.sql\r[8/30] t7.sql ERR ${n}\r[30/30] t29.sql`],
+  ["progress that falls back", (n: number) => `Load 90%\rLoad ${n}%\rLoad 100%`],
+])("a log keeps %s", async (_, line) => {
+  const output = Array.from({ length: 7 }, (_, n) => line(n)).join("\n");
+  expect((await testStrategy(terminalNoise, [command("npm test", output)])).proposals).toEqual([]);
 });
 
 test("a long run of one line becomes a count", async () => {
@@ -43,6 +60,7 @@ test("a long run of one line becomes a count", async () => {
 test.each([
   ["a read", read("log.txt", coloured)],
   ["a search", search("line", coloured)],
+  ["a wrapper's read", command("rtk read grid.js", "  [0, 0, 0, 0, 0, 0, 0, 0, 0, 0],\n".repeat(12))],
   ["a diff", command("git diff", `@@ -1,20 +1,20 @@\n${coloured}`)],
   [
     "a command that prints a file",

@@ -48,6 +48,8 @@ function passingLines(lines: readonly string[]): boolean[] {
   let isInReport = false;
   return lines.map((line) => {
     isInReport = isInReport ? !REPORT_END.test(line) : REPORT_START.test(line);
+    // What follows a carriage return may be a failure that was drawn over the pass.
+    if (line.includes("\r")) return false;
     const announced = GO_ANNOUNCEMENT.exec(line)?.[1];
     if (announced !== undefined) return goTests.get(announced) === true;
     return !isInReport && PASSED.some((pattern) => pattern.test(line));

@@ -101,10 +101,7 @@ function gapChange(
     digests.every((digest) => target.attachmentDigests.includes(digest));
   if (standsForAttachments && !showsAttachments) return undefined;
 
-  // A target without a handle goes by its label, which must not fit a later call too.
-  const between = history.calls.slice(history.calls.indexOf(target) + 1, history.calls.indexOf(call));
-  if (!draft.editOf(target) && between.some(({ facts }) => facts.label === target.facts.label))
-    return undefined;
+  if (!draft.editOf(target) && !goesByLabel(history, target, call)) return undefined;
 
   const text = gapMarker(gap.note, draft.editOf(target) ? target.handle : target.facts.label);
   return {
@@ -114,6 +111,21 @@ function gapChange(
     pointer,
     ...(standsForAttachments && { dropsAttachments: true }),
   };
+}
+
+/** True if "the last `label` above" can only be the target. All calls of a step stand above its results. */
+function goesByLabel({ messages }: History, target: TrackedCall, call: TrackedCall): boolean {
+  const { label, kind, changes } = target.facts;
+  const start = label.replace(/…$/, "");
+  const files = kind === "edit" || kind === "write" ? changes : [];
+  const fits = ({ source, facts }: TrackedCall): boolean =>
+    source.tool === target.source.tool &&
+    (facts.label.startsWith(start) || facts.changes.some((path) => files.includes(path)));
+  for (let index = call.message.index; index >= target.message.index; index--) {
+    const last = messages[index]!.calls.findLast((other) => other !== call && fits(other));
+    if (last) return last === target;
+  }
+  return false;
 }
 
 function isBefore(a: TrackedCall, b: TrackedCall): boolean {
