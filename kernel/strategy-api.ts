@@ -86,7 +86,7 @@ export interface Shown {
 
 /** What a call did, in terms that are the same on every host. Paths are absolute and use `/`. */
 export interface Facts {
-  /** `recall` is a pruned result that the model asked to see again. */
+  /** A `read` or a `search` is safe to repeat. `recall` is a pruned result that the model asked to see again. */
   readonly kind: "read" | "search" | "command" | "write" | "edit" | "fetch" | "recall" | "other";
   /** One short line for people, such as `read src/a.ts:1-80`. */
   readonly label: string;
@@ -94,10 +94,12 @@ export interface Facts {
   readonly failed: boolean;
   /** Files whose text is in the result, whether a tool or a shell command read them. */
   readonly reads: readonly FileRead[];
-  /** Files that the call changes, or tried to change. */
+  /** Files that the call may have changed, as far as it names them. A command may name a folder or a glob. */
   readonly changes: readonly string[];
   /** Every file that the call names: those above, and those it searched or failed to read. */
   readonly paths: readonly string[];
+  /** Globs for other files that a command may have shown. Most name no file; they serve to protect. */
+  readonly possiblePaths?: readonly string[];
   /** The shell command line. */
   readonly command?: string;
   /** The lines of the result that are a file's text, each behind `12: `, `12→` or `12` and a tab. */

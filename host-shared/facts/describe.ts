@@ -5,8 +5,8 @@ import { describeEdits } from "./edits.ts";
 import { findInstructions } from "./instructions.ts";
 import { displayPath, resolvePath } from "./paths.ts";
 import { describeRead } from "./read.ts";
-import { describeShell } from "./shell.ts";
-import { exitCodeOf } from "./shell-output.ts";
+import { describeShell, possiblePathsOf } from "./shell/describe-shell.ts";
+import { exitCodeOf } from "./shell/output.ts";
 import { argument, roleOf, type ToolRole } from "./tool-names.ts";
 
 /** A call under its agent's own names, with what the host knows besides. */
@@ -33,7 +33,7 @@ export function describe(call: HostCall, projectDirectory: string): Facts {
   const failed = call.status === "error" || (exitCode ?? 0) !== 0;
   const particular = describeByRole(call, role, directory, failed);
   const inner = (call.innerCalls ?? []).map((each) => describe({ ...UNANSWERED, ...each }, directory));
-  const all = (list: "changes" | "paths"): string[] => [
+  const all = (list: "changes" | "paths" | "possiblePaths"): string[] => [
     ...new Set([particular, ...inner].flatMap((each) => each[list] ?? [])),
   ];
   const facts = {
@@ -46,7 +46,10 @@ export function describe(call: HostCall, projectDirectory: string): Facts {
     failed,
     changes: all("changes"),
     paths: all("paths"),
-    ...(inner.length > 0 && { innerTools: [...new Set(call.innerCalls?.map(({ tool }) => tool))] }),
+    ...(inner.length > 0 && {
+      innerTools: [...new Set(call.innerCalls?.map(({ tool }) => tool))],
+      possiblePaths: all("possiblePaths"),
+    }),
   };
   const subject = inner.map(({ label }) => label).join(", ") || subjectOf(call, facts, directory);
   return { ...facts, label: oneLine(`${call.tool} ${subject}`) };
@@ -61,7 +64,13 @@ function describeByRole(call: HostCall, role: ToolRole, directory: string, faile
   if (role === "shell") return { ...describeShell(call, directory, failed), ...added };
   if (role === "write" || role === "edit")
     return { kind: role, ...describeEdits(call, directory, failed), ...added };
-  return { kind: role, paths: namedFiles(input).map((name) => resolvePath(directory, name)), ...added };
+  const possiblePaths = possiblePathsOf(call, directory);
+  return {
+    kind: role,
+    ...(possiblePaths.length > 0 && { possiblePaths }),
+    paths: namedFiles(input).map((name) => resolvePath(directory, name)),
+    ...added,
+  };
 }
 
 function namedFiles(input: Call["input"]): string[] {

@@ -2,10 +2,12 @@ import { homedir } from "node:os";
 import { posix } from "node:path";
 
 const DRIVE = /^[a-z]:\//i;
+/** How Git Bash, WSL and Cygwin write a Windows drive. */
+const MOUNTED_DRIVE = /^(\/mnt|\/cygdrive)?\/([a-z])(?:\/|$)/i;
 
 /** An absolute path with `/` for its separator, whichever system the session ran on. */
 export function resolvePath(directory: string, path: string): string {
-  const written = withSlashes(path.replace(/^~(?=$|[/\\])/, homedir));
+  const written = onDriveOf(directory, withSlashes(path.replace(/^~(?=$|[/\\])/, homedir)));
   const isAbsolute = written.startsWith("/") || DRIVE.test(written);
   const joined = isAbsolute ? written : `${withSlashes(directory)}/${written}`;
   // Few paths need normalising, and a command line can name thousands.
@@ -18,6 +20,14 @@ export function displayPath(directory: string, path: string): string {
   const project = resolvePath(directory, ".");
   if (path === project) return ".";
   return path.startsWith(`${project}/`) ? path.slice(project.length + 1) : path;
+}
+
+/** A path on a Windows drive, in the form that `directory` has. */
+function onDriveOf(directory: string, path: string): string {
+  const plain = path.replace(/^\/\/[?.]\//, "");
+  if (/^[a-z]:/i.test(directory)) return plain.replace(MOUNTED_DRIVE, "$2:/");
+  const mounted = DRIVE.test(plain) && MOUNTED_DRIVE.exec(directory);
+  return mounted ? `${mounted[1] ?? ""}/${plain.charAt(0).toLowerCase()}${plain.slice(2)}` : plain;
 }
 
 function withSlashes(path: string): string {

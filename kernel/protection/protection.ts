@@ -48,8 +48,9 @@ export function createProtection(
     Object.entries(strategies).map(([name, own]) => [name, matcher(own.protectedTools)]),
   );
   const isProtectedFile = matchFiles(config.protectedFilePatterns, directory);
-  const touchesProtectedFile = ({ paths, reads, command }: Facts): boolean =>
+  const touchesProtectedFile = ({ paths, reads, command, possiblePaths = [] }: Facts): boolean =>
     paths.some((path) => isProtectedFile(path)) ||
+    possiblePaths.some((path) => isProtectedFile(path, { isGlob: true })) ||
     (command !== undefined && reads.some(({ path }) => isProtectedFile(path, { isGlob: true })));
   const verdicts = new WeakMap<TrackedCall, boolean>();
   const namesProtectedFile = (call: TrackedCall): boolean => {

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { describe as group, expect, test } from "vitest";
 import { numberedLines, v1 } from "../host-opencode/builders.ts";
-import { facts, lines, shell } from "./calls.ts";
+import { facts, shell } from "./calls.ts";
 
 group("the read tool", () => {
   test.each([
@@ -74,88 +74,6 @@ group("paths", () => {
   test("start at the folder that the call ran in", () => {
     expect(facts("read", { filePath: "a.ts" }, "", { directory: "/moved" }).paths).toEqual(["/moved/a.ts"]);
   });
-});
-
-group("a shell command", () => {
-  test.each([
-    ["cat a.ts", 30, 1, 30, true],
-    ["cat -n < a.ts", 30, 1, 30, true],
-    ["sed -n '1,220p' a.ts", 30, 1, 30, true],
-    ["sed -n '1,30p' a.ts", 30, 1, 30, false],
-    ["sed -n -e '10,+4p' a.ts", 5, 10, 14, false],
-    ["sed -n '10,$p' a.ts 2>/dev/null", 5, 10, 14, false],
-    ["head a.ts", 10, 1, 10, false],
-    ["head -n 50 a.ts", 30, 1, 30, true],
-    ["tail -n +20 a.ts | head -5", 5, 20, 24, false],
-    ["nl -ba a.ts | sed -n '135,205p'", 71, 135, 205, false],
-    ["cd src && cd .. && /bin/cat 'a'\".ts\" # the file", 3, 1, 3, true],
-    [`bash -lc "sed -n '5,6p' a.ts"`, 2, 5, 6, false],
-    ["LC_ALL=C cat \\\n a.ts |\n head -2", 2, 1, 2, false],
-  ])("%s reads the lines that it printed", (command, count, first, last, whole) => {
-    expect(shell(command, lines(count))).toMatchObject({
-      kind: "read",
-      command,
-      reads: [{ path: "/repo/a.ts", span: { first, last }, whole }],
-    });
-  });
-
-  test.each([
-    ["tail -n 5 a.ts", lines(5)],
-    ["head -c 100 a.ts", lines(5)],
-    ["cat a.ts | grep x", lines(5)],
-    ["sed 's/a/b/' a.ts", lines(5)],
-    ["false || cat a.ts", lines(5)],
-    ["cat a.ts; ls", "cat: a.ts: No such file or directory"],
-    ["cat a.ts", "...output truncated...\n\nFull output saved to: /tmp/x\n\nline"],
-    ["cat a.ts", "line\n[showing lines 9-9 of 9; full output saved to /tmp/x]"],
-    ["cat a.ts", "[Old tool result content cleared]"],
-  ])("%s claims no lines when it cannot tell which it shows", (command, result) => {
-    expect(shell(command, result).reads).toEqual([{ path: "/repo/a.ts", whole: false }]);
-  });
-
-  test("can read several files and several parts of one", () => {
-    expect(shell("cat a.ts; echo ---\nsed -n '1,5p;9p' b.ts", lines(20))).toMatchObject({
-      kind: "read",
-      reads: [
-        { path: "/repo/a.ts", whole: true },
-        { path: "/repo/b.ts", span: { first: 1, last: 5 } },
-        { path: "/repo/b.ts", span: { first: 9, last: 9 } },
-      ],
-    });
-  });
-
-  test("follows workdir, and a cd only as far as its subshell", () => {
-    const input = { command: "(cd lib && cat a.ts); cat my\\ b.ts src\\c.ts", workdir: "app" };
-    expect(facts("shell", input).paths).toEqual([
-      "/repo/app/lib/a.ts",
-      "/repo/app/my b.ts",
-      "/repo/app/src/c.ts",
-    ]);
-  });
-
-  test("that failed names its file but has not read it", () => {
-    expect(shell("cat .env", "no", { exitCode: 1 })).toMatchObject({
-      failed: true,
-      reads: [],
-      paths: ["/repo/.env"],
-    });
-  });
-
-  test.each([
-    ["npm test 2>&1 | tail -20", "command", []],
-    ["grep -A 3 a.b .env | head", "search", ["/repo/.env"]],
-    ["git diff src/auth/a.ts", "command", ["/repo/src/auth/a.ts"]],
-    ["git commit -m 'cat a.ts; done'", "command", []],
-    ["python <<'EOF'\ncat a.ts\nit's\nEOF\nls b.ts", "command", ["/repo/b.ts"]],
-  ])("%s reads no file", (command, kind, paths) => {
-    expect(shell(command)).toMatchObject({ kind, reads: [], paths });
-  });
-
-  test.each(["cat > a.ts <<EOF\nx\nEOF", "echo x >> a.ts", "sed -i 's/a/b/' a.ts", "ls | tee a.ts"])(
-    "%s changes a file",
-    (command) =>
-      expect(shell(command)).toMatchObject({ kind: "command", reads: [], changes: ["/repo/a.ts"] }),
-  );
 });
 
 group("writes and edits", () => {
@@ -285,16 +203,5 @@ test.each(["read", "bash", "edit", "patch", "grep", "constructor"])(
   (tool) => {
     const input = { filePath: 1, path: null, command: [], workdir: {}, patchText: 2, edits: [null, 3] };
     expect(facts(tool, input)).toMatchObject({ label: tool, paths: [] });
-  },
-);
-
-// Work that grew faster than the input would run into the test's timeout.
-test.each(["(", "'", "\\", "<<a\n", "cd a;", "cat a|", "1", "a ", "/", "../", "bash -c ", "sed -n 1p a;"])(
-  "250,000 characters of %j are no trouble",
-  (piece) => {
-    const text = piece.repeat(250_000 / piece.length);
-    for (const command of [text, `cat ${text}`, `sed -n ${text} a`])
-      expect(shell(command, text).command).toBe(command);
-    expect(facts("read", { filePath: text }, `<path>${text}`).reads).toEqual([]);
   },
 );

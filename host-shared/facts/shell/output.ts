@@ -1,6 +1,6 @@
 /** What each agent says around a command's output. */
-import type { Call, LineRange } from "../../kernel/index.ts";
-import { lineAt } from "./instructions.ts";
+import type { Call, LineRange } from "../../../kernel/index.ts";
+import { lineAt } from "../instructions.ts";
 
 /** Codex, before the output. The command that it may repeat can take several lines. */
 const HEADER =
