@@ -2,5 +2,5 @@
 export { createAgentKernel } from "./agent-kernel.ts";
 export { describe } from "./facts/describe.ts";
 export { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
-export { table } from "./text/layout.ts";
+export { clip, table } from "./text/layout.ts";
 export { pluginPrompt } from "./tools/prompt.ts";

@@ -1,3 +1,4 @@
+import { clip } from "../../host-shared/index.ts";
 import { printable } from "../../kernel/index.ts";
 
 /** A run that ends sooner than this shows no progress. */
@@ -27,7 +28,7 @@ export class Progress {
     if (!stream.isTTY) return this.say(status);
     this.clear();
     // A line that wraps could not be erased.
-    stream.write(printable(status).slice(0, (stream.columns || Infinity) - 1));
+    stream.write(stream.columns ? clip(status, stream.columns - 1) : printable(status));
     this.isDrawn = true;
   }
 

@@ -1,4 +1,4 @@
-import { table } from "../../host-shared/index.ts";
+import { clip, table } from "../../host-shared/index.ts";
 import { count, printable } from "../../kernel/index.ts";
 import type { Report, SessionSummary } from "./report.ts";
 import {
@@ -28,9 +28,7 @@ export function renderText({ total, sessions }: Report): string {
 }
 
 function shortName(session: SessionSummary): string {
-  const characters = [...printable(titleOf(session))];
-  const isLong = characters.length > MAX_NAME_LENGTH;
-  return (isLong ? [...characters.slice(0, MAX_NAME_LENGTH - 1), "…"] : characters).join("");
+  return clip(titleOf(session), MAX_NAME_LENGTH);
 }
 
 function tableLines({ header, rows }: Table): string[] {

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Call, Facts } from "../../kernel/index.ts";
 import { textOf } from "../json.ts";
+import { clip, shorten } from "../text/layout.ts";
 import { describeEdits } from "./edits.ts";
 import { findInstructions } from "./instructions.ts";
 import { displayPath, resolvePath } from "./paths.ts";
@@ -17,7 +18,7 @@ export interface HostCall extends Call {
   readonly numbersLines?: boolean | undefined;
 }
 
-const MAX_LABEL_LENGTH = 80;
+const LABEL_WIDTH = 80;
 /** The arguments that best tell one call of a tool from another, best first. */
 const TELLING_ARGUMENTS = ["command", "pattern", "url", "query", "description", "name", "id"];
 /** What other plugins and MCP servers call a file argument: `file_path`, `paths`, `filename` and the like. */
@@ -93,7 +94,13 @@ function subjectOf(
 }
 
 function oneLine(text: string): string {
-  const plain = stripVTControlCharacters(text.slice(0, 4 * MAX_LABEL_LENGTH));
-  const line = plain.replace(/[\s\p{Cc}]+/gu, " ").trim();
-  return (line.length > MAX_LABEL_LENGTH ? `${line.slice(0, MAX_LABEL_LENGTH - 1)}…` : line).toWellFormed();
+  // Measuring all of a long command would be slow.
+  const start = stripVTControlCharacters(shorten(text, 4 * LABEL_WIDTH));
+  return clip(
+    start
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .trim()
+      .toWellFormed(),
+    LABEL_WIDTH,
+  );
 }

@@ -1,16 +1,21 @@
 /** Plain-text layout that fits a transcript in a terminal of 80 columns. */
+import truncate from "cli-truncate";
+import stringWidth from "string-width";
 import { printable, tokenCount, type NamedResult } from "../../kernel/index.ts";
 
 export const WIDTH = 70;
 const GAP = "  ";
+const characters = new Intl.Segmenter();
 
 /** Aligns the cells in columns: to the right where `alignment` has an `r`, and otherwise to the left. */
 export function table(rows: readonly (readonly string[])[], alignment = ""): string[] {
   const widths: number[] = [];
   for (const row of rows)
-    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
-  const pad = (cell: string, column: number): string =>
-    alignment[column] === "r" ? cell.padStart(widths[column]!) : cell.padEnd(widths[column]!);
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell))));
+  const pad = (cell: string, column: number): string => {
+    const padding = " ".repeat(widths[column]! - stringWidth(cell));
+    return alignment[column] === "r" ? padding + cell : cell + padding;
+  };
   return rows.map((row) => row.map(pad).join(GAP).trimEnd());
 }
 
@@ -19,10 +24,16 @@ export function bar(share: number, width: number): string {
   return "█".repeat(filled) + "░".repeat(width - filled);
 }
 
-/** Anyone's text as one line of at most `width` characters. */
+/** Anyone's text as one line of at most `width` columns. */
 export function clip(text: string, width: number): string {
-  const line = printable(text);
-  return line.length > width ? withoutHalves(`${line.slice(0, width - 1)}…`) : line;
+  return truncate(printable(text), width);
+}
+
+/** At most `length` code units of a text, in whole characters, and then an ellipsis if there was more. */
+export function shorten(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const firstCut = characters.segment(text.slice(0, length + 2)).containing(length);
+  return `${text.slice(0, firstCut?.index)}…`;
 }
 
 /** Handle, size, call and, where there is one, the reason. A call keeps at least half of the room. */
@@ -36,7 +47,7 @@ export function resultTable(
   );
   const room = width - (figures[0]?.length ?? 0) - GAP.length;
   const reasonWidth = results.reduce(
-    (widest, { reason }) => Math.max(widest, reason ? GAP.length + reason.length : 0),
+    (widest, { reason }) => Math.max(widest, reason ? GAP.length + stringWidth(reason) : 0),
     0,
   );
   const labelWidth = Math.max(Math.ceil(room / 2), room - reasonWidth);
@@ -50,14 +61,9 @@ export function resultTable(
 
 /** Cuts from the middle, since a path ends with the part that tells. */
 function abridge(label: string, width: number): string {
-  if (label.length <= width) return label;
-  const head = Math.floor(width / 3);
-  return withoutHalves(`${label.slice(0, head)}…${label.slice(head + 1 - width)}`);
-}
-
-/** A cut may have gone through a character that takes two code units. */
-function withoutHalves(text: string): string {
-  return text.replace(/\p{Surrogate}/gu, "");
+  if (stringWidth(label) <= width) return label;
+  const head = truncate(label, Math.floor(width / 3) + 1);
+  return head + truncate(label, width - stringWidth(head), { position: "start", truncationCharacter: "" });
 }
 
 /** Paragraphs of lines, without the empty ones. */

@@ -251,7 +251,7 @@ describe("progress", () => {
   it("is silent in a short run", () => expect(written(true, [10, 900])).toBe(""));
 
   it("redraws one line on a terminal, and erases it", () =>
-    expect(written(true, [1000, 1050, 1200])).toBe("at 1000\r\x1B[Kat 1200\r\x1B[K"));
+    expect(written(true, [1000, 1050, 1200])).toBe("at 100…\r\x1B[Kat 120…\r\x1B[K"));
 
   it("gives a log a plain line now and then", () =>
     expect(written(false, [1000, 5000, 6000, 10_000])).toBe("at 5000 ms\nat 10000 ms\n"));
