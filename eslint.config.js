@@ -33,7 +33,8 @@ const layers = Object.keys(ALLOWED).map((layer) => {
   const pattern = `/${forbiddenFor(layer).join("|").replaceAll("/", "\\u002F")}/`;
   return {
     files: [`${layer}/**`],
-    ignores: ["cli/create-strategy/template/**"],
+    // The tester's entry joins it to the hosts' facts, and no plugin loads it.
+    ignores: ["cli/create-strategy/template/**", "host-shared/testing.ts"],
     rules: {
       // A selector, unlike no-restricted-imports, also sees import().
       "no-restricted-syntax": [

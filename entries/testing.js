@@ -17,4 +17,4 @@ export const {
   testStrategy,
   user,
   write,
-} = await load("kernel/testing/index");
+} = await load("host-shared/testing");

@@ -1,4 +1,4 @@
-/** Builders for the conversations that `testStrategy` plays. */
+/** Builders for the conversations that `testStrategy` plays. Those of calls need a host: see `host-shared`. */
 import type { Call } from "../conversation/conversation.ts";
 import type { Facts, LineRange } from "../strategy-api.ts";
 
@@ -29,7 +29,7 @@ export interface CallDetails {
   readonly error?: string;
   /** The data of each image or document in the result. */
   readonly attachments?: readonly string[];
-  /** Laid over the facts that the builder works out. */
+  /** Laid over the facts that a host would give. */
   readonly facts?: Partial<Facts>;
 }
 
@@ -52,90 +52,6 @@ export function pause(): Pause {
   return { isPause: true };
 }
 
-/** A call of any tool. */
-export function call(
-  tool: string,
-  input: Call["input"],
-  result: string,
-  { error, attachments = [], facts }: CallDetails = {},
-): TestCall {
-  const none = { reads: [], changes: [], paths: [], textArguments: [], written: [], quotes: [] };
-  return {
-    tool,
-    input,
-    result: error ?? result,
-    status: error === undefined ? "completed" : "error",
-    attachments,
-    facts: { kind: "other", label: tool, failed: error !== undefined, ...none, ...facts },
-  };
-}
-
-export function command(
-  line: string,
-  output: string,
-  { exitCode = 0, ...details }: CallDetails & { readonly exitCode?: number } = {},
-): TestCall {
-  const facts = {
-    kind: "command",
-    label: line,
-    command: line,
-    ...(exitCode !== 0 && { failed: true }),
-  } as const;
-  return call("shell", { command: line }, output, withFacts(facts, details));
-}
-
-/** Reads a file that holds `content`: all of it, or lines `first` to `last`, counted from 1. */
-export function read(
-  file: string,
-  content: string,
-  {
-    first = 1,
-    last = Infinity,
-    ...details
-  }: CallDetails & { readonly first?: number; readonly last?: number } = {},
-): TestCall {
-  const path = absolute(file);
-  const all = content.replace(/\n$/, "").split("\n");
-  const numbered = all.slice(first - 1, last).map((line, index) => `${first + index}: ${line}`);
-  const span = { first, last: first + numbered.length - 1 };
-  const whole = numbered.length === all.length;
-  const input = whole ? { path: file } : { path: file, offset: first, limit: numbered.length };
-  const result = [`Read file ${file}, lines ${span.first}-${span.last}`, ...numbered].join("\n");
-  const shown = details.error === undefined && {
-    reads: [{ path, span, whole }],
-    numberedLines: { start: 1, end: 1 + numbered.length },
-  };
-  return call(
-    "read",
-    input,
-    result,
-    withFacts({ kind: "read", label: `read ${file}`, paths: [path], ...shown }, details),
-  );
-}
-
-export function search(pattern: string, output: string, details: CallDetails = {}): TestCall {
-  return call("grep", { pattern }, output, withFacts({ kind: "search", label: `grep ${pattern}` }, details));
-}
-
-export function write(file: string, content: string, details: CallDetails = {}): TestCall {
-  const facts = { ...changeOf("write", file, "content", content), textArguments: ["content"] };
-  return call("write", { path: file, content }, "Wrote the file.", withFacts(facts, details));
-}
-
-export function edit(
-  file: string,
-  oldString: string,
-  newString: string,
-  details: CallDetails = {},
-): TestCall {
-  const facts = {
-    ...changeOf("edit", file, "newString", newString),
-    textArguments: ["oldString", "newString"],
-    quotes: oldString.split("\n"),
-  };
-  return call("edit", { path: file, oldString, newString }, "Edited the file.", withFacts(facts, details));
-}
-
 /** The call, with a result that someone else has already removed. */
 export function removed(original: TestCall): TestCall {
   return { ...original, pruned: "removed" };
@@ -151,23 +67,4 @@ export function lines(count: number, topic = "text"): string {
   const line = (_: unknown, index: number): string =>
     `This is line ${index + 1} of the ${topic}, and it is as long as a line of code.`;
   return Array.from({ length: count }, line).join("\n");
-}
-
-function absolute(file: string): string {
-  return file.startsWith("/") ? file : `${PROJECT}/${file.replace(/^\.\//, "")}`;
-}
-
-function changeOf(kind: "write" | "edit", file: string, argument: string, text: string): Partial<Facts> {
-  const path = absolute(file);
-  return {
-    kind,
-    label: `${kind} ${file}`,
-    changes: [path],
-    paths: [path],
-    written: [{ path, argument, text }],
-  };
-}
-
-function withFacts(facts: Partial<Facts>, details: CallDetails): CallDetails {
-  return { ...details, facts: { ...facts, ...details.facts } };
 }

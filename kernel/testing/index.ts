@@ -1,4 +1,4 @@
-/** Builders and a tester for strategies, published as `dcp-kernel/testing`. They need no test runner. */
+/** The tester for strategies. It needs no test runner. */
 export * from "./builders.ts";
 export { StrategyFault } from "./fault.ts";
 export type * from "./outcome.ts";

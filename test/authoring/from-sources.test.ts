@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { namesFor } from "../../cli/create-strategy/names.ts";
 import { scaffold } from "../../cli/create-strategy/scaffold.ts";
-import * as testing from "../../kernel/testing/index.ts";
+import * as testing from "../../host-shared/testing.ts";
 import { CHECKOUT, scratchFolder, snapshotSources, writeFiles } from "../e2e/support/files.ts";
 import { scratch } from "../kernel/chat.ts";
 import { GUIDE, node, typecheck } from "./author.ts";
@@ -80,7 +80,7 @@ describe("types", () => {
         import type * as Declared from "dcp-kernel/kernel";
         import type * as DeclaredTesting from "dcp-kernel/testing";
         import * as real from "./node_modules/dcp-kernel/host-opencode/embedding.ts";
-        import * as realTesting from "./node_modules/dcp-kernel/kernel/testing/index.ts";
+        import * as realTesting from "./node_modules/dcp-kernel/host-shared/testing.ts";
         export const testing: typeof DeclaredTesting = realTesting;
         export const create = (
           options: Declared.KernelOptions,

@@ -16,7 +16,7 @@ import {
   testStrategy,
   user,
   write,
-} from "../../kernel/testing/index.ts";
+} from "../../host-shared/testing.ts";
 
 const strategy = (propose: Strategy<any>["propose"], rest = {}): Strategy<any> => ({
   apiVersion: 1,
@@ -176,7 +176,7 @@ describe("faults", () => {
     [
       "writes a summary that is longer than the result",
       ({ calls }) => [{ action: "remove", call: calls[0].id, reason: "old", summary: lines(30) }],
-      /makes the result of "make" larger/,
+      /makes the result of "shell make" larger/,
     ],
     [
       "writes a note that is longer than its gap",

@@ -12,7 +12,7 @@ import {
   say,
   shortened,
   testStrategy,
-} from "../../kernel/testing/index.ts";
+} from "../../host-shared/testing.ts";
 
 const file = read("a.ts", lines(40));
 const statesOf = async (...steps: any[]) => (await testStrategy(deduplication, steps)).states;

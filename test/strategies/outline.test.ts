@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { describe as describeCall } from "../../host-shared/index.ts";
-import { command, lines, read, search } from "../../kernel/testing/index.ts";
+import { command, lines, read, search } from "../../host-shared/testing.ts";
 import { outlineOf } from "../../strategies/support/outline.ts";
 
 /** Leaves the outline room for everything that the cases show. */

@@ -13,7 +13,7 @@ import {
   shortened,
   testStrategy,
   write,
-} from "../../kernel/testing/index.ts";
+} from "../../host-shared/testing.ts";
 
 const before = lines(60);
 const file = read("a.ts", before);

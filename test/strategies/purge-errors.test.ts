@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import purgeErrors from "../../strategies/purge-errors.ts";
-import { command, edit, idle, lines, pause, testStrategy } from "../../kernel/testing/index.ts";
+import { command, edit, idle, lines, pause, testStrategy } from "../../host-shared/testing.ts";
 
 const failed = edit("a.ts", lines(20), "short", { error: "oldString not found" });
 

@@ -14,7 +14,7 @@ import {
   search,
   testStrategy,
   user,
-} from "../../kernel/testing/index.ts";
+} from "../../host-shared/testing.ts";
 
 /** Each is close to 1,500 tokens. */
 const text = lines(75);

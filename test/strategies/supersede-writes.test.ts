@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import overlap from "../../strategies/overlap.ts";
 import supersedeWrites from "../../strategies/supersede-writes.ts";
-import { edit, lines, read, removed, testStrategy, write } from "../../kernel/testing/index.ts";
+import { edit, lines, read, removed, testStrategy, write } from "../../host-shared/testing.ts";
 
 const content = lines(40);
 const written = write("a.ts", content);

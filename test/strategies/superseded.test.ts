@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import overlap from "../../strategies/overlap.ts";
 import superseded from "../../strategies/superseded.ts";
-import { call, idle, lines, read, removed, testStrategy } from "../../kernel/testing/index.ts";
+import { call, idle, lines, read, removed, testStrategy } from "../../host-shared/testing.ts";
 
 const part = (first: number, last: number, file = "a.ts") => read(file, lines(100), { first, last });
 const statesOf = async (...steps: any[]) => (await testStrategy(superseded, [...steps, idle(1)])).states;

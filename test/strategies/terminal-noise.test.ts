@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import terminalNoise from "../../strategies/terminal-noise.ts";
-import { command, lines, read, search, testStrategy } from "../../kernel/testing/index.ts";
+import { command, lines, read, search, testStrategy } from "../../host-shared/testing.ts";
 
 const coloured = lines(20).replaceAll(/^.*$/gm, "\x1b[32m✓\x1b[39m $& \x1b[2m3ms\x1b[22m");
 const frames = (frame: (percent: number) => string) =>

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { call, command, idle, lines, pause, testStrategy } from "../../kernel/testing/index.ts";
+import { call, command, idle, lines, pause, testStrategy, user } from "../../host-shared/testing.ts";
 import deduplication from "../../strategies/deduplication.ts";
 import stale from "../../strategies/stale.ts";
 import superseded from "../../strategies/superseded.ts";
@@ -46,7 +46,11 @@ describe("a verdict", () => {
 describe("an hour later", () => {
   async function left(...steps: any[]) {
     const settings = { alongside: [deduplication, superseded] };
-    const { texts, states } = await testStrategy(stale, [...steps, idle(200), pause()], settings);
+    const { texts, states } = await testStrategy(
+      stale,
+      [...steps, user("Go on."), idle(200), pause()],
+      settings,
+    );
     expect(states.at(-1)).toBe("removed");
     return texts;
   }
@@ -57,12 +61,17 @@ describe("an hour later", () => {
     ["the same command", "npm test", "npm test", 1],
     ["a wider command", "npm test cart", "npm test", 1],
     ["a pipe", "npm test | tail -50", "npm test | tail -50", 0],
-    ["a log", "npm test > log; cat log", "npm test > log; cat log", 0],
   ])("the pass after a failure is in view, and the reverse: %s", async (_, first, second, exitCode) => {
     const failure = (line: string) => command(line, `${log}\n${FAILED}\n${log}`, { exitCode });
     const pass = (line: string) => command(line, `${log}\n${PASSED}\n${log}`);
     expect((await left(failure(first), pass(second)))[1]).toContain(`\n${PASSED}\n`);
     expect((await left(pass(first), failure(second)))[1]).toContain(`\n${FAILED}\n`);
+  });
+
+  test("a log that is read back keeps its verdict", async () => {
+    const run = (outcome: string) => command("npm test > log; cat log", `${log}\n${outcome}\n${log}`);
+    expect((await left(run(FAILED), run(PASSED)))[1]).toContain(`\n${PASSED}\n`);
+    expect((await left(run(PASSED), run(FAILED)))[1]).toContain("\nTests  1 failed | 8 passed (9)\n");
   });
 
   test("a success that has no words for it says so", async () => {
