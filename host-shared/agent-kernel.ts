@@ -6,7 +6,7 @@ import { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
 /** A kernel that knows the tools of coding agents and has the built-in strategies. */
 export function createAgentKernel(
   options: Omit<KernelOptions, "host" | "strategies">,
-  host: Pick<Host, "findCall" | "notify"> = {},
+  host: Pick<Host, "findCall" | "notify" | "canFold"> = {},
 ): Kernel {
   return createKernel({
     ...options,

@@ -205,6 +205,7 @@ export class Runtime {
     return (this.#startedKernel ??= createAgentKernel(
       { directory, config, prompt: pluginPrompt(settings) },
       {
+        canFold: true,
         findCall: this.adapter.findCall?.bind(this.adapter),
         notify: (notice) => void this.#notifications.receive(notice),
       },

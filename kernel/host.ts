@@ -13,6 +13,8 @@ export interface Host {
    * that far back leaves this out, and the kernel keeps a copy of whatever it prunes.
    */
   findCall?(sessionId: string, messageId: string, position: number): Promise<Call | undefined>;
+  /** True if the host applies `folded` and `notes` to its requests. Otherwise nothing is folded. */
+  readonly canFold?: boolean;
   /** Must not wait for the user. A throw is logged and otherwise ignored. */
   notify?(notice: Notice): void;
 }
@@ -50,6 +52,20 @@ export interface PruneNotice {
   readonly reason: string;
   /** Fresh results that were shortened at their first send. */
   readonly shortened: readonly PrunedCall[];
+  readonly folds: readonly FoldedSteps[];
+}
+
+export interface FoldedSteps {
+  readonly steps: number;
+  /** Prompts and answers that no longer fitted. */
+  readonly words: number;
+  /** The calls in those steps. `lastHandle` is 0 if there are none. */
+  readonly firstHandle: number;
+  readonly lastHandle: number;
+  /** Saved in each request, net of the digest. */
+  readonly tokens: number;
+  readonly by: string;
+  readonly reason: string;
 }
 
 export interface PrunedCall {

@@ -19,6 +19,7 @@ export {
   type Bill,
   type Totals,
 } from "./planning/accounts.ts";
+export { LIMIT_NAMES } from "./planning/limits.ts";
 export { inputOf } from "./planning/calibration.ts";
 export {
   isCompactionDue,

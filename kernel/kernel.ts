@@ -1,4 +1,4 @@
-import type { Conversation, Outgoing } from "./conversation/conversation.ts";
+import type { Conversation, Message, Outgoing } from "./conversation/conversation.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Refusal } from "./pipeline/evaluate/admit.ts";
 import { prepare, repeat } from "./pipeline/pipeline.ts";
@@ -7,8 +7,9 @@ import { UNTOUCHED } from "./pipeline/write.ts";
 import type { Account } from "./planning/accounts.ts";
 import { gaugeAfter, type Gauge } from "./reports/gauge.ts";
 import { Reports } from "./reports/reports.ts";
-import type { Requests } from "./requests.ts";
-import type { Session, Sessions } from "./sessions.ts";
+import { NEXT_PROMPT_ID, type Requests } from "./requests.ts";
+import type { Session } from "./session.ts";
+import type { Sessions } from "./sessions.ts";
 import type { SettingsSource } from "./settings.ts";
 import { MarkerGuard } from "./steering/marker-guard.ts";
 import { Recall } from "./steering/recall.ts";
@@ -52,7 +53,11 @@ export class Kernel {
   prepare(conversation: Conversation): Promise<PreparedRequest> {
     return this.safely(conversation, async (request, session) => {
       try {
-        const { decisions, account, ...outgoing } = await prepare(request, session);
+        const { decisions, account, rewrites, withoutReasoning, folded, notes } = await prepare(
+          request,
+          session,
+        );
+        const outgoing = { rewrites, withoutReasoning, folded, notes };
         session.stored.saveTotals(request.ledger.totals);
         this.notifier.decided(session.id, decisions);
         const { after, refusals } = decisions;
@@ -67,6 +72,33 @@ export class Kernel {
   /** The decisions already made, for a request outside the chat, such as a compaction's. Never rejects. */
   project(conversation: Conversation): Promise<Outgoing> {
     return this.safely(conversation, repeat);
+  }
+
+  /**
+   * In place of `project` for the request to a host's summariser. It also stores these messages for `recall`,
+   * and the requests after the compaction get a note with the user's words behind the summary. Never rejects.
+   */
+  beforeCompaction(conversation: Conversation): Promise<Outgoing> {
+    return this.safely(conversation, async (request, { archive }) => {
+      const { history, model, config, canRecall } = request;
+      const carriesWords = canRecall && config.strategies.fold?.enabled !== false;
+      await archive.keepCompacted(
+        history.messages,
+        request.now,
+        model.compactsAt ?? model.inputLimit ?? Infinity,
+        carriesWords,
+      );
+      return repeat(request);
+    });
+  }
+
+  /**
+   * The messages that the session was last given, if it is still in memory. Those folded long ago have no text
+   * or calls. A tool or a command may pass them back with what is newer, so that a host need not keep a copy.
+   */
+  latestMessages(sessionId: string): Message[] | undefined {
+    const messages = this.sessions.peek(sessionId)?.history.messages.map(({ source }) => source);
+    return messages?.length ? messages.filter(({ id }) => id !== NEXT_PROMPT_ID) : undefined;
   }
 
   /** Loads the strategies, if no request has yet, and says how each fared. Never rejects. */

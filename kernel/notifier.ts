@@ -4,6 +4,7 @@ import type { Log } from "./log.ts";
 import type { Decisions } from "./pipeline/evaluate/evaluate.ts";
 import { DeadlineError } from "./support/deadline.ts";
 import { messageOf } from "./support/errors.ts";
+import { excerpt } from "./support/wording.ts";
 import { MAX_STRATEGY_FAILURES } from "./workers/scanner.ts";
 
 const MAX_CAUSE_CHARACTERS = 300;
@@ -36,24 +37,25 @@ export class Notifier {
 
   strategyFailed(sessionId: string, strategy: string, cause: string): void {
     const message =
-      `The strategy "${strategy}" failed: ${cause.slice(0, MAX_CAUSE_CHARACTERS)}. The others still run. ` +
+      `The strategy "${strategy}" failed: ${excerpt(cause, 0, MAX_CAUSE_CHARACTERS)}. The others still run. ` +
       `After ${MAX_STRATEGY_FAILURES} failures it is switched off for this session.`;
     // The strategy's own words may quote a tool's output, so they stay out of the log.
     this.problem(message, sessionId, `the strategy ${strategy} failed`);
   }
 
   decided(sessionId: string, decisions: Decisions): void {
-    const { failure, waiting, plan, refusals, pruned, shortened } = decisions;
+    const { failure, waiting, plan, refusals, pruned, shortened, folds } = decisions;
     const { reason } = plan;
-    if (failure) return this.scanFailed(sessionId, failure);
+    if (failure) this.scanFailed(sessionId, failure);
     for (const refusal of refusals) this.log.debug({ sessionId, ...refusal }, "refused");
     this.log.debug({ sessionId, waiting: waiting.length, batch: plan.batch.length, reason }, "planned");
     for (const [action, calls] of Object.entries({ pruned, shortened })) {
       for (const { handle, by, reason, tokens } of calls)
         this.log.debug({ sessionId, handle, by, reason, tokens }, action);
     }
-    if (pruned.length + shortened.length > 0)
-      this.send({ kind: "prune", sessionId, reason, pruned, shortened });
+    for (const fold of folds) this.log.debug({ sessionId, ...fold }, "folded");
+    if (pruned.length + shortened.length + folds.length > 0)
+      this.send({ kind: "prune", sessionId, reason, pruned, shortened, folds });
   }
 
   private scanFailed(sessionId: string, error: Error): void {

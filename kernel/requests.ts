@@ -1,7 +1,8 @@
 import type { Conversation, Message } from "./conversation/conversation.ts";
 import type { Log } from "./log.ts";
 import { read, type Request } from "./pipeline/read.ts";
-import type { Session, Sessions } from "./sessions.ts";
+import type { Session } from "./session.ts";
+import type { Sessions } from "./sessions.ts";
 import type { SettingsSource } from "./settings.ts";
 
 /** Stands for the prompt that must come before a finished turn's next request. */

@@ -2,8 +2,8 @@
 
 /** The default export of a strategy module. */
 export interface Strategy<Options = Record<string, unknown>> {
-  /** The version of this API that the strategy was written for. */
-  readonly apiVersion: 1;
+  /** The version of this API that the strategy needs. Version 2 added `steps`, `fold` and `condense`. */
+  readonly apiVersion: 1 | 2;
   /** Its key under `strategies` in the config, and its name in statistics. */
   readonly name: string;
   readonly description: string;
@@ -25,10 +25,16 @@ export type JsonSchema = Readonly<Record<string, unknown>>;
 
 /** The history as the next request would send it. It is read-only. */
 export interface Snapshot {
-  /** Oldest first. A call keeps its identity between requests, so it can key a `WeakMap`. */
+  /** Oldest first, without those that are folded. A call keeps its identity between requests, so it can key a `WeakMap`. */
   readonly calls: readonly ToolCall[];
   /** The user's and the assistant's own words, oldest first. */
   readonly messages: readonly Utterance[];
+  /** All that is sent and the latest of what is folded, oldest first. Empty where the host cannot fold. */
+  readonly steps: readonly HistoryStep[];
+  /** The size of the request. */
+  readonly tokens: number;
+  /** The lowest limit on that size; `Infinity` if none is known. */
+  readonly limit: number;
   /** `cold`: edits cost nothing in this request. `none`: the provider has no cache. */
   readonly cache: "warm" | "cold" | "none";
   /** Writing a token to the cache again costs as much as reading it this many times. 0 without a cache. */
@@ -46,8 +52,24 @@ export interface Utterance {
   readonly age: number;
 }
 
+/** A user's message, or one answer of the model with its calls. It keeps its identity between requests. */
+export interface HistoryStep {
+  readonly id: string;
+  readonly role: "user" | "assistant";
+  readonly texts: readonly string[];
+  readonly calls: readonly ToolCall[];
+  /** Its size as it is sent, or was before it was folded. */
+  readonly tokens: number;
+  /** Model steps, and user messages, since. */
+  readonly age: number;
+  readonly userTurns: number;
+  readonly isFolded: boolean;
+}
+
 export interface ToolCall {
   readonly id: string;
+  /** The number by which the model recalls it. */
+  readonly handle: number;
   /** The host's name for the tool. Prefer `facts.kind`, which is the same on every host. */
   readonly tool: string;
   readonly input: Readonly<Record<string, unknown>>;
@@ -151,7 +173,7 @@ export interface LineRange {
   readonly end: number;
 }
 
-export type Proposal = Shorten | Condense | Remove | OmitArguments | Keep;
+export type Proposal = Shorten | Condense | Remove | OmitArguments | Keep | FoldSteps;
 
 interface ProposalBase {
   /** The `id` of a call in the snapshot. */
@@ -225,6 +247,26 @@ export interface Remove extends PruneBase {
 export interface OmitArguments extends PruneBase {
   readonly action: "omitArguments";
   readonly names: readonly string[];
+}
+
+/**
+ * Takes a run of steps out of the request, at the next moment when that pays. The kernel leaves in the user's
+ * words, the answers that ended turns and every step with a protected call, and marks each gap.
+ */
+export interface FoldSteps extends Pick<PruneBase, "reason" | "overdue"> {
+  readonly action: "fold";
+  /** The ids of its first and last step. An earlier fold must lie outside the run, or wholly in it and is then replaced. */
+  readonly first: string;
+  readonly last: string;
+  /** What stands for the run. It must rest on no later step, which the user may undo. */
+  readonly digest: readonly DigestSection[];
+}
+
+export interface DigestSection {
+  /** One line in the strategy's own words. */
+  readonly title: string;
+  /** The kernel quotes each line, so it may hold any tool's text. */
+  readonly text: string;
 }
 
 /** Shields a call from every strategy in this request. The user and the model can still prune it. */

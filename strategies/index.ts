@@ -9,6 +9,7 @@ const MODULES = [
   "purge-errors",
   "superseded",
   "stale",
+  "fold",
 ];
 
 /** The addresses of the built-in strategies, as sources or compiled, like this file. */

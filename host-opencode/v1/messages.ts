@@ -11,13 +11,36 @@ const INTERRUPTED = "[Tool execution was interrupted]";
 const INLINED_FILES = ["text/plain", "application/x-directory"];
 
 /** `apply` changes the messages in place: OpenCode makes them afresh for each request. */
-export function readRequest(stored: readonly StoredMessage[]): ReadRequest {
+export function readRequest(stored: StoredMessage[]): ReadRequest {
   const read = stored.map(readMessage);
   return {
     messages: read.filter((message) => message !== undefined),
-    apply: (outgoing) =>
-      read.forEach((message, at) => message && editMessage(stored[at]!, message, outgoing)),
+    apply(outgoing) {
+      const prompt = stored.findLast(({ info }) => info.role === "user")?.info;
+      const sources = stored.splice(0);
+      for (let at = 0; at < sources.length; at++) {
+        const source = sources[at]!;
+        const message = read[at];
+        if (!message || !outgoing.folded.has(message)) stored.push(source);
+        if (!message) continue;
+        if (!outgoing.folded.has(message)) editMessage(source, message, outgoing);
+        const note = outgoing.notes.get(message);
+        if (note !== undefined) stored.push(toNote(source, note, prompt));
+      }
+    },
   };
+}
+
+/** With all that later plugins may expect of a user message. */
+function toNote(
+  { info }: StoredMessage,
+  text: string,
+  prompt: StoredMessage["info"] | undefined,
+): StoredMessage {
+  const { sessionID, time } = info;
+  const id = `${info.id}_dcp`;
+  const part = { id: `prt_${id}`, messageID: id, sessionID, type: "text", text, synthetic: true } as const;
+  return { info: { ...prompt, id, sessionID, time, role: "user" }, parts: [part] };
 }
 
 function editMessage(

@@ -1,5 +1,5 @@
 /** Between the messages of an OpenCode 2 request and the neutral model. */
-import type { Call, Message, Rewrite } from "../../kernel/index.ts";
+import type { Call, Message, Outgoing, Rewrite } from "../../kernel/index.ts";
 import { append, keptArguments, NONE, type ReadRequest } from "../neutral.ts";
 import type { CallPart, RequestMessage, RequestPart, ResultPart } from "./api.ts";
 import { readCall, rewriteResult } from "./results.ts";
@@ -31,7 +31,8 @@ export function readRequest(
   const read = sources.map((_, at) => readMessage(sources, at, timingOf, exchanges));
   return {
     messages: read.filter((message) => message !== undefined),
-    apply({ rewrites, withoutReasoning }) {
+    apply(outgoing) {
+      const { rewrites, withoutReasoning } = outgoing;
       const sent = [...sources];
       for (const exchange of exchanges) {
         const rewrite = rewrites.get(exchange.call);
@@ -41,9 +42,26 @@ export function readRequest(
         if (message && withoutReasoning.has(message)) sent[at] = dropReasoning(sent[at]!);
       });
       // A provider refuses a message that has nothing left.
-      request.messages = withoutReasoning.size > 0 ? sent.filter(({ content }) => content.length > 0) : sent;
+      request.messages = withFolds(sent, read, outgoing).filter(({ content }) => content.length > 0);
     },
   };
+}
+
+/** Results are in messages of their own, which go or stay with the answer before them. */
+function withFolds(
+  sources: readonly RequestMessage[],
+  read: readonly (Message | undefined)[],
+  { folded, notes }: Outgoing,
+): RequestMessage[] {
+  const sent: RequestMessage[] = [];
+  let owner: Message | undefined;
+  for (const [at, source] of sources.entries()) {
+    if (source.role !== "tool") owner = read[at];
+    if (!owner || !folded.has(owner)) sent.push(source);
+    const text = owner && sources[at + 1]?.role !== "tool" ? notes.get(owner) : undefined;
+    if (text !== undefined) sent.push({ role: "user", content: [{ type: "text", text }] });
+  }
+  return sent;
 }
 
 /** A notice is stored as a message without text, which not every provider protocol leaves out. */

@@ -18,7 +18,10 @@ export function describeList(report: ListReport, showsAll: boolean): string {
     ];
   };
   const groups = [
-    group("Pruned", pruned),
+    group(
+      "Pruned",
+      [...pruned, ...report.shortened].sort((a, b) => a.handle - b.handle),
+    ),
     group("Coming back", comingBack),
     group("Going with the next request", next, reason),
     group("Waiting", waiting, next.length === 0 ? reason : undefined),

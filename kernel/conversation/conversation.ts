@@ -30,6 +30,8 @@ export interface Message {
   readonly model?: ModelName | undefined;
   /** What the provider reported for the request that an assistant message answers. */
   readonly usage?: Usage | undefined;
+  /** True for a user message that the host wrote, such as its "continue" after a compaction. */
+  readonly isAutomatic?: boolean | undefined;
   /** True for the summary that a compaction left. */
   readonly isSummary?: boolean | undefined;
 }
@@ -95,6 +97,10 @@ export interface Outgoing {
   readonly rewrites: ReadonlyMap<Call, Rewrite>;
   /** Messages that must go out without their reasoning blocks. */
   readonly withoutReasoning: ReadonlySet<Message>;
+  /** Messages to leave out, with their calls and results. Empty unless the host has `canFold`. */
+  readonly folded: ReadonlySet<Message>;
+  /** The text of a user message to add after a message and its results, or in their place if it is folded. */
+  readonly notes: ReadonlyMap<Message, string>;
 }
 
 export interface Rewrite {

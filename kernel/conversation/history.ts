@@ -12,6 +12,9 @@ import { callKey, type TrackedCall, type TrackedMessage } from "./tracked.ts";
 export class History {
   messages: readonly TrackedMessage[] = [];
   calls: readonly TrackedCall[] = [];
+  /** The host's own objects, by index, while a job runs. */
+  given: readonly Message[] = [];
+  /** Of the text that is in memory. */
   characters = 0;
   private readonly known = new Map<string, TrackedMessage>();
   private readonly callsByKey = new Map<string, TrackedCall>();
@@ -29,22 +32,53 @@ export class History {
 
     const messages = found as TrackedMessage[];
     const calls: TrackedCall[] = [];
-    let age = sum(sources, ({ role }) => Number(role === "assistant"));
-    for (const [index, message] of messages.entries()) {
-      if (message.source.role === "assistant") age--;
-      message.age = age;
+    const allSteps = sum(sources, ({ role }) => Number(role === "assistant"));
+    let steps = 0;
+    for (let index = 0; index < messages.length; index++) {
+      const message = messages[index]!;
+      if (message.source.role === "assistant") steps++;
       message.index = index;
+      message.steps = steps;
+      message.userTurns = index + 1 - steps;
+      message.age = allSteps - steps;
       for (const call of message.calls) calls.push(call);
     }
+    this.given = sources;
     this.messages = messages;
     this.calls = calls;
     this.characters = characters;
   }
 
-  /** Frees the messages that the host has dropped. */
-  releaseAbsent(): void {
-    if (this.known.size === this.messages.length) return;
-    for (const message of this.known.values()) if (!this.holds(message)) this.release(message);
+  /** The messages that an earlier request held and the latest does not. */
+  get absent(): TrackedMessage[] {
+    if (this.known.size === this.messages.length) return [];
+    return [...this.known.values()].filter((message) => !this.holds(message));
+  }
+
+  /** After this, each counts as new if the host passes it again. */
+  forget(messages: readonly TrackedMessage[]): void {
+    for (const message of messages) {
+      this.known.delete(message.source.id);
+      for (const call of message.calls) this.callsByKey.delete(call.key);
+    }
+  }
+
+  /** Lets go of a message's text, so that memory follows the request and not the history. */
+  release(message: TrackedMessage): void {
+    const { source } = message;
+    const blank = (texts: readonly string[]): string[] => texts.map(() => "");
+    message.source = { ...source, texts: blank(source.texts), reasoning: blank(source.reasoning), calls: [] };
+    message.isReleased = true;
+    this.characters -= message.characters;
+    message.characters = 0;
+    for (const call of message.calls) {
+      const { providerId, tool, status } = call.source;
+      call.source = { providerId, tool, status, input: {}, result: "", attachments: [] };
+      // A copy, since a piece of a text can keep all of it alive.
+      const command = call.facts.command === undefined ? undefined : "";
+      call.facts = structuredClone({ ...call.facts, command, written: [], quotes: [], replacements: [] });
+      call.rendered = undefined;
+    }
   }
 
   message(id: string): TrackedMessage | undefined {
@@ -65,16 +99,11 @@ export class History {
     return this.messages[message.index] === message;
   }
 
-  private release(message: TrackedMessage): void {
-    this.known.delete(message.source.id);
-    for (const call of message.calls) this.callsByKey.delete(call.key);
-  }
-
   private recognise(source: Message): TrackedMessage | undefined {
     const message = this.known.get(source.id);
-    if (!message) return undefined;
+    if (!message || message.isReleased) return message;
     if (!sameContent(message.source, source)) {
-      this.release(message);
+      this.forget([message]);
       return undefined;
     }
     message.source = source;
@@ -87,6 +116,9 @@ export class History {
       source,
       index: -1,
       age: 0,
+      steps: 0,
+      userTurns: 0,
+      isReleased: false,
       calls: [],
       characters: sum([...source.texts, ...source.reasoning], (text) => text.length),
       isCounted: false,

@@ -6,11 +6,16 @@ import type { Call, Message, Rewrite } from "./conversation.ts";
 
 /** A message and what is known about it. When its content changes, a new object takes its place. */
 export interface TrackedMessage {
-  /** The host's object from the latest request. */
+  /** The host's object from the latest request or, once released, a copy without any text. */
   source: Message;
   index: number;
   /** Model steps since. */
   age: number;
+  /** How many model steps and user messages the history has up to here. */
+  steps: number;
+  userTurns: number;
+  /** True once its text has been let go of. Only a message that was folded long ago is. */
+  isReleased: boolean;
   readonly calls: TrackedCall[];
   characters: number;
   /** False while the token figures here and in its calls are estimates. */
@@ -25,7 +30,7 @@ export interface TrackedCall {
   source: Call;
   readonly fingerprint: string;
   readonly attachmentDigests: readonly string[];
-  readonly facts: Facts;
+  facts: Facts;
   readonly lineCount: number;
   /** Past a size limit: never sent to a worker and never edited. */
   readonly isOversize: boolean;

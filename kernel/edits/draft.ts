@@ -12,6 +12,8 @@ import {
 import type { SizeLimit } from "../planning/limits.ts";
 import { sum } from "../support/sum.ts";
 import { isRepeatable } from "../protection/protection.ts";
+import { estimateTokens } from "../support/estimate.ts";
+import type { Fold, Layout } from "./layout.ts";
 import { trailer } from "./markers.ts";
 import { overlap } from "./splices.ts";
 
@@ -24,6 +26,8 @@ export interface DraftSource {
   readonly ledger: LedgerState;
   /** False when the agent lacks the `recall` tool. */
   readonly canRecall: boolean;
+  /** With the ledger's folds. */
+  readonly layout: Layout;
   readonly sizeLimit: SizeLimit;
   /** Whether an edit before this message invalidates its reasoning. */
   bindsReasoning(message: TrackedMessage): boolean;
@@ -37,23 +41,41 @@ export class Draft {
   /** `undefined` takes a call's edit away. */
   readonly changed = new Map<TrackedCall, Edit | undefined>();
   readonly losesReasoning = new Set<TrackedMessage>();
+  readonly newFolds: Fold[] = [];
+  layout: Layout;
+  /** The first message that differs from the previous request through no edit of this draft. */
+  differsFrom = Infinity;
 
   constructor(
     private readonly source: DraftSource,
     private readonly base?: Draft,
-  ) {}
+  ) {
+    this.layout = (base ?? source).layout;
+  }
 
   /** A draft on top of this one, which stays as it is. */
   next(): Draft {
     return new Draft(this.source, this);
   }
 
+  /** Those that are sent. */
   get messages(): readonly TrackedMessage[] {
-    return this.source.history.messages;
+    return this.layout.messages;
   }
 
   get calls(): readonly TrackedCall[] {
-    return this.source.history.calls;
+    return this.layout.calls;
+  }
+
+  isFolded(message: TrackedMessage): boolean {
+    return this.layout.foldOf(message) !== undefined;
+  }
+
+  fold(build: (serial: number) => Fold): void {
+    const earlier = [...this.source.ledger.folds, ...(this.base?.newFolds ?? []), ...this.newFolds];
+    const fold = build(1 + earlier.reduce((most, { serial }) => Math.max(most, serial), 0));
+    this.newFolds.push(fold);
+    this.layout = this.layout.with(fold);
   }
 
   editOf(call: TrackedCall): Edit | undefined {
@@ -79,7 +101,7 @@ export class Draft {
   /** True while the model can read what the pointer points to. */
   shows(pointer: Pointer): boolean {
     const target = this.source.history.call(pointer.call);
-    if (target?.fingerprint !== pointer.fingerprint) return false;
+    if (target?.fingerprint !== pointer.fingerprint || this.isFolded(target.message)) return false;
     const changes = this.changesOf(target);
     return "argument" in pointer
       ? !omittedArguments(changes).includes(pointer.argument)
@@ -132,10 +154,18 @@ export class Draft {
 
   /** The first message that this draft changes; `Infinity` if none. */
   get firstChanged(): number {
-    let first = Infinity;
+    let first = this.firstFolded();
     for (const { message } of this.changed.keys()) first = Math.min(first, message.index);
     for (const { index } of this.losesReasoning) first = Math.min(first, index);
     return first;
+  }
+
+  /** All that is sent, or all up to an index of the history. */
+  countTokens(before = Infinity): number {
+    let tokens = 0;
+    for (const message of this.messages) if (message.index < before) tokens += this.tokensOf(message);
+    for (const [{ index }, text] of this.layout.notes) if (index < before) tokens += noteTokens(text);
+    return tokens;
   }
 
   tokensOf(message: TrackedMessage): number {
@@ -157,6 +187,10 @@ export class Draft {
     return this.lacksReasoning(message) ? reasoningTokens + source.reasoning.length * BLOCK_TOKENS : 0;
   }
 
+  private firstFolded(): number {
+    return Math.min(this.differsFrom, this.layout.firstDifference((this.base ?? this.source).layout));
+  }
+
   private editBefore(call: TrackedCall): Edit | undefined {
     return this.base ? this.base.editOf(call) : storedEdit(call);
   }
@@ -165,7 +199,7 @@ export class Draft {
   private firstInvalidated(): number {
     const omission = (edit: Edit | undefined): unknown =>
       edit?.changes.find(({ kind }) => kind === "omission");
-    let first = Infinity;
+    let first = this.firstFolded();
     for (const [call, edit] of this.changed) {
       const keepsArguments = omission(edit) === omission(this.editBefore(call));
       first = Math.min(first, call.message.index + Number(keepsArguments));
@@ -177,6 +211,10 @@ export class Draft {
 /** Nothing for a call whose content is no longer what was edited. */
 export function storedEdit({ stored, fingerprint }: TrackedCall): Edit | undefined {
   return stored?.edit?.fingerprint === fingerprint ? stored.edit : undefined;
+}
+
+export function noteTokens(text: string): number {
+  return estimateTokens(text) + BLOCK_TOKENS;
 }
 
 export function originalTokens({ source, calls, textTokens, reasoningTokens }: TrackedMessage): number {

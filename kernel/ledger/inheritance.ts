@@ -1,6 +1,7 @@
 import type { Change } from "../edits/edit.ts";
 import type { History } from "../conversation/history.ts";
 import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
+import type { Fold, Place } from "../edits/layout.ts";
 import { fingerprint } from "../support/fingerprint.ts";
 import type { Entry } from "./records.ts";
 import type { LedgerState, StoredCall } from "./ledger-state.ts";
@@ -55,7 +56,23 @@ export function inherit(parent: LedgerState, shared: readonly SharedCall[], hist
   // Without a request on record, all bound reasoning goes, which is legal whichever twin was meant.
   const request = stripped.some(mayHaveTwin) || hasTwinCalls(parent, shared) ? undefined : parent.request;
 
+  // The fork's history is a prefix of the parent's, so a message that ends a shared fold is at the same index.
+  const at = (index: number): string | undefined => history.messages[index]?.source.id;
+  const relocate = ([, index]: Place): Place => [at(index)!, index];
+  const isShared = ({ last: [id, index], by }: Fold): boolean =>
+    by === "compaction"
+      ? history.messages[index]?.source.isSummary === true
+      : messageIds.has(id) && messageIds.get(id) === at(index);
+  const folds = parent.folds.filter(isShared).map((fold) => ({
+    ...fold,
+    first: relocate(fold.first),
+    last: relocate(fold.last),
+    kept: fold.kept.map(relocate),
+    notes: fold.notes.map(([place, text]) => [relocate(place), text] as const),
+  }));
+
   return {
+    folds,
     calls: shared.map(([{ handle }, own]) => [own.key, handle, own.fingerprint]),
     lastHandle: parent.lastHandle,
     edits: shared.flatMap(([{ edit }, own]) => {
@@ -70,6 +87,7 @@ export function inherit(parent: LedgerState, shared: readonly SharedCall[], hist
       firstMessage: history.messages[0]!.source.id,
       lastMessage: history.messages.at(-1)!.source.id,
       countedTokens: undefined,
+      baselineFrom: messageIds.get(request.baselineFrom ?? ""),
     },
   };
 }

@@ -1,8 +1,12 @@
 import type { Edit } from "../edits/edit.ts";
+import type { Fold } from "../edits/layout.ts";
 import { NO_TOTALS, type Totals } from "../planning/accounts.ts";
 import type { Entry, OrderRecord as Order, RequestRecord } from "./records.ts";
 
 export type { Order, RequestRecord };
+
+/** An undo further back than this many folds of the same run folds afresh. */
+const REPLACED_FOLDS_KEPT = 6;
 
 /** What a ledger knows of one call. */
 export interface StoredCall {
@@ -18,6 +22,11 @@ export class LedgerState {
   readonly callsByHandle = new Map<number, StoredCall>();
   readonly withoutReasoning = new Map<string, string>();
   readonly openings = new Set<string>();
+  readonly compacted = new Map<string, NonNullable<Entry["compacted"]>[number][1]>();
+  readonly compactedChanges = new Map<string, number>();
+  folds: readonly Fold[] = [];
+  /** The note that follows the host's next summary. */
+  earlierWords = "";
   lastHandle = 0;
   orders: readonly Order[] = [];
   pins: ReadonlySet<number> = new Set();
@@ -45,6 +54,10 @@ export class LedgerState {
     }
     for (const [id, fingerprint] of entry.withoutReasoning ?? []) this.withoutReasoning.set(id, fingerprint);
     for (const opening of entry.openings ?? []) this.openings.add(opening);
+    for (const [id, facts] of entry.compacted ?? []) this.compacted.set(id, facts);
+    for (const [path, handle] of entry.compactedChanges ?? []) this.compactedChanges.set(path, handle);
+    if (entry.folds?.length) this.folds = withoutOldest([...this.folds, ...entry.folds]);
+    this.earlierWords = entry.earlierWords ?? this.earlierWords;
     if (entry.pins) this.pins = new Set(entry.pins);
     this.lastHandle = Math.max(this.lastHandle, entry.lastHandle ?? 0);
     this.orders = entry.orders ?? this.orders;
@@ -62,6 +75,10 @@ export class LedgerState {
       withoutReasoning: [...this.withoutReasoning],
       openings: [...this.openings],
       pins: [...this.pins],
+      folds: this.folds,
+      compacted: [...this.compacted],
+      compactedChanges: [...this.compactedChanges],
+      earlierWords: this.earlierWords,
       lastHandle,
       orders,
       manual,
@@ -69,4 +86,12 @@ export class LedgerState {
       totals,
     };
   }
+}
+
+function withoutOldest(folds: readonly Fold[]): Fold[] {
+  const covers = (later: Fold, fold: Fold): boolean =>
+    later.first[1] <= fold.first[1] && fold.last[1] <= later.last[1];
+  return folds.filter(
+    (fold, at) => folds.slice(at + 1).filter((later) => covers(later, fold)).length <= REPLACED_FOLDS_KEPT,
+  );
 }

@@ -3,7 +3,7 @@
  * changing what is stored. A change to these records needs a new version, a migration and a fixture.
  */
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** One transaction. A ledger is the sum of its entries, in order. */
 export interface Entry {
@@ -16,7 +16,17 @@ export interface Entry {
   readonly withoutReasoning?: readonly (readonly [messageId: string, fingerprint: string])[];
   /** Fingerprints under which forks can find this ledger. */
   readonly openings?: readonly string[];
+  /** Oldest first. A later fold replaces those that it covers, for as long as it fits the history. */
+  readonly folds?: readonly FoldRecord[];
+  /** Messages that the host has replaced with a summary, with the time of the next one. */
+  readonly compacted?: readonly (readonly [
+    messageId: string,
+    { readonly isTyped: boolean; readonly endedAt: number },
+  ])[];
+  /** The last of their calls to change each file. */
+  readonly compactedChanges?: readonly (readonly [path: string, handle: number])[];
   /** Each of the following replaces its earlier value. */
+  readonly earlierWords?: string;
   readonly orders?: readonly OrderRecord[];
   readonly pins?: readonly number[];
   readonly manual?: boolean | undefined;
@@ -40,6 +50,16 @@ export interface EditRecord {
       (Range | { readonly argument: string });
     readonly basis?: string | undefined;
   }[];
+}
+
+export interface FoldRecord {
+  readonly serial: number;
+  readonly by: string;
+  readonly reason: string;
+  readonly first: Place;
+  readonly last: Place;
+  readonly kept: readonly Place[];
+  readonly notes: readonly (readonly [after: Place, text: string])[];
 }
 
 /** The model's or the user's order to remove a result, until it is carried out. */
@@ -69,6 +89,10 @@ export interface RequestRecord {
   readonly nudgedAt: number;
   /** By our own count. Absent when the request went out before it was measured. */
   readonly countedTokens?: number | undefined;
+  /** The serials of the folds that it had. */
+  readonly folds: readonly number[];
+  /** The first message that the host would have sent after its own latest compaction, if it would have had one. */
+  readonly baselineFrom?: string | undefined;
   /** True when the cache should have served most of it. */
   readonly expectedHit: boolean;
   readonly calibration: Numbers<"countedGrowth" | "reportedGrowth" | "misses"> & {
@@ -77,7 +101,16 @@ export interface RequestRecord {
 }
 
 export interface TotalsRecord extends Numbers<
-  "requests" | "prunes" | "prunedCalls" | "shortenedCalls" | "recalls" | "reportedTokens" | "reportedCached"
+  | "requests"
+  | "prunes"
+  | "prunedCalls"
+  | "shortenedCalls"
+  | "recalls"
+  | "reportedTokens"
+  | "reportedCached"
+  | "folds"
+  | "foldedSteps"
+  | "compactionsAvoided"
 > {
   readonly actual: Bill;
   readonly baseline: Bill;
@@ -85,11 +118,18 @@ export interface TotalsRecord extends Numbers<
 }
 
 type Numbers<Name extends string> = Readonly<Record<Name, number>>;
+type Place = readonly [messageId: string, index: number];
 type Range = Numbers<"start" | "end">;
 type Bill = Numbers<"tokens" | "cached" | "cost" | "dollars">;
 
 /** By the version that it starts from, each step to the next. */
-const MIGRATIONS: Readonly<Record<number, (older: Entry) => Entry>> = {};
+const MIGRATIONS: Readonly<Record<number, (older: Entry) => Entry>> = {
+  1: ({ request, totals, ...rest }) => ({
+    ...rest,
+    request: request && { ...request, folds: [] },
+    totals: totals && { ...totals, folds: 0, foldedSteps: 0, compactionsAvoided: 0 },
+  }),
+};
 
 /** An entry of any earlier format, in today's. */
 export function migrate(entry: Entry, version: number): Entry {

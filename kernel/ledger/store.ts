@@ -1,6 +1,5 @@
 /** Where sessions are stored. `FileStore` is the data folder; the tester and replay keep nothing. */
 import type { Call } from "../conversation/conversation.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
 import type { Totals } from "../planning/accounts.ts";
 import type { Entry } from "./records.ts";
 
@@ -48,10 +47,18 @@ export interface Reading {
   readonly flaw?: "torn" | "damaged" | "older";
 }
 
+/** A call under its fingerprint, or a message's words under their id. */
+export interface Original {
+  readonly key: string;
+  readonly call: Call;
+}
+
 export interface OriginalsStore {
   readonly file: string;
-  keep(calls: readonly TrackedCall[]): Promise<void>;
-  find(fingerprint: string): Promise<Call | undefined>;
+  /** True once after the file was cut or deleted. */
+  wasLost(): boolean;
+  keep(originals: readonly Original[]): Promise<void>;
+  find(key: string): Promise<Call | undefined>;
 }
 
 const nothing = (): undefined => undefined;
@@ -67,7 +74,7 @@ export const NO_STORE: Store = {
       append: nothing,
       replace: nothing,
     },
-    originals: { file: "", keep: later, find: later },
+    originals: { file: "", wasLost: () => false, keep: later, find: later },
     addOpening: nothing,
     saveTotals: nothing,
     forget: later,

@@ -1,35 +1,82 @@
-/** Bills a request, and the one that the host would have sent without us. */
-import type { TrackedCall } from "../conversation/tracked.ts";
+/** Bills a request, and the one that the host would have sent without us, its own compactions included. */
+import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { originalTokens } from "../edits/draft.ts";
-import { billOf, NO_BILL, type Account } from "../planning/accounts.ts";
+import { addBills, billOf, NO_BILL, type Account } from "../planning/accounts.ts";
 import { cachedTokens } from "../planning/cache.ts";
+import {
+  isCompactionDue,
+  keptTailStart,
+  summariserBill,
+  SUMMARY_TOKENS,
+  usualCompactsAt,
+} from "../planning/compaction.ts";
+import { sum } from "../support/sum.ts";
 import type { Priced } from "./price.ts";
 import type { Request } from "./read.ts";
 
 const OWN_TOOLS = new Set(["recall", "discard", "extract"]);
+/** A host shows its summariser only the start of each result. */
+const SUMMARISED_RESULT_TOKENS = 550;
 
-export function accountFor({ history, prompt }: Request, priced: Priced): Account {
+export interface Billed {
+  readonly account: Account;
+  /** True when the host would have compacted before this request. */
+  readonly avoidsCompaction: boolean;
+  /** Where the history would start without us, after a summary. */
+  readonly baselineFrom: string | undefined;
+}
+
+export function accountFor(request: Request, priced: Priced): Billed {
+  const { history, ledger, previous, prompt } = request;
   const { cache, scale, model } = priced;
-  const actual = billOf(priced, priced.tokens, cachedTokens(priced));
   const fixed = priced.fixedTokens - prompt.tokens;
-  let tokens = fixed;
-  let cached = cache.holdsFixed ? fixed : 0;
-  for (const message of history.messages) {
-    let size = originalTokens(message);
-    for (const call of message.calls) if (isOurs(call)) size -= call.inputTokens + call.resultTokens;
-    tokens += scale * size;
-    if (message.index < cache.sentSegments) cached += scale * size;
+  const sizeOf = (message: TrackedMessage): number =>
+    scale *
+    (originalTokens(message) -
+      sum(message.calls, (call) => (isOurs(call) ? call.inputTokens + call.resultTokens : 0)));
+
+  const start = previous?.wasCompacted ? undefined : history.message(ledger.request?.baselineFrom ?? "");
+  let inView = history.messages.slice(start?.index);
+  const opening = fixed + (start ? SUMMARY_TOKENS : 0);
+  const sent =
+    opening + sum(inView, (message) => (message.index < (previous?.messages ?? 0) ? sizeOf(message) : 0));
+  let tokens = opening + sum(inView, sizeOf);
+  let cached = cache.state === "warm" ? sent : cache.holdsFixed ? fixed : 0;
+
+  // Where the host does not compact by itself, the user would have had to.
+  const host = {
+    ...model,
+    compactsAt: model.compactsAt ?? (model.inputLimit && usualCompactsAt(model.inputLimit)),
+  };
+  const isDue = isCompactionDue(host, previous?.wasCompacted ? 0 : sent, tokens);
+  const tail = isDue
+    ? keptTailStart(
+        host,
+        inView.map((each) => ({ role: each.source.role, tokens: sizeOf(each) })),
+      )
+    : 0;
+  let summariser = NO_BILL;
+  if (tail > 0) {
+    const unread = (call: TrackedCall): number =>
+      scale * Math.max(0, call.resultTokens - SUMMARISED_RESULT_TOKENS);
+    const read = sum(inView.slice(0, tail), (message) => sizeOf(message) - sum(message.calls, unread));
+    summariser = summariserBill(model, Math.min(host.compactsAt!, Math.max(0, read)));
+    inView = history.messages.slice(Math.min(inView[0]!.index + tail, history.messages.length - 1));
+    tokens = fixed + SUMMARY_TOKENS + sum(inView, sizeOf);
+    cached = Math.min(cached, fixed);
   }
-  // The host would have compacted by now, and nobody knows what it would send instead.
-  if (tokens > (model.compactsAt ?? model.inputLimit ?? Infinity))
-    return { actual, baseline: actual, savedBy: {} };
 
   const lastCalls = history.messages.at(-1)?.calls ?? [];
   const isExtraRequest = lastCalls.length > 0 && lastCalls.every(isOurs);
+  const account = {
+    actual: billOf(priced, priced.tokens, cachedTokens(priced)),
+    baseline: addBills(summariser, isExtraRequest ? NO_BILL : billOf(priced, tokens, cached)),
+    savedBy: creditsFor(priced, inView, summariser.tokens),
+  };
   return {
-    actual,
-    baseline: isExtraRequest ? NO_BILL : billOf(priced, tokens, cached),
-    savedBy: creditsFor(priced),
+    account,
+    avoidsCompaction: tail > 0,
+    baselineFrom: start || tail > 0 ? inView[0]!.source.id : undefined,
   };
 }
 
@@ -37,16 +84,25 @@ function isOurs({ source }: TrackedCall): boolean {
   return OWN_TOOLS.has(source.tool);
 }
 
-function creditsFor({ draft, scale }: Priced): Account["savedBy"] {
+/** Only what the host would still have sent counts as saved. */
+function creditsFor(
+  { draft, scale }: Priced,
+  inView: readonly TrackedMessage[],
+  summariser: number,
+): Account["savedBy"] {
   const savedBy = new Map<string, number>();
   const credit = (by: string, tokens: number): void => {
     if (tokens > 0) savedBy.set(by, (savedBy.get(by) ?? 0) + Math.round(tokens * scale));
   };
-  let reasoning = 0;
-  for (const message of draft.messages) {
+  for (const message of inView) {
+    const fold = draft.layout.foldOf(message);
+    if (fold) {
+      credit(fold.by, originalTokens(message));
+      continue;
+    }
     for (const call of message.calls) for (const { by, saved } of draft.changesOf(call)) credit(by, saved);
-    reasoning += draft.droppedReasoningTokens(message);
+    credit("invalidated reasoning", draft.droppedReasoningTokens(message));
   }
-  credit("invalidated reasoning", reasoning);
+  credit("avoided compactions", summariser / scale);
   return Object.fromEntries(savedBy);
 }

@@ -2,28 +2,26 @@
 import type { Draft } from "../edits/draft.ts";
 import { messageFingerprint } from "../ledger/inheritance.ts";
 import type { Entry } from "../ledger/records.ts";
-import { addTotals, type Account } from "../planning/accounts.ts";
+import { addTotals } from "../planning/accounts.ts";
 import { modelName } from "../planning/cache-rules.ts";
 import { inputOf } from "../planning/calibration.ts";
-import type { Session } from "../sessions.ts";
+import type { Session } from "../session.ts";
 import { sum } from "../support/sum.ts";
-import { accountFor } from "./account.ts";
+import { accountFor, type Billed } from "./account.ts";
 import { noDecisions, type Decisions } from "./evaluate/evaluate.ts";
 import type { Request } from "./read.ts";
 
 /** Providers cache no prefix that is shorter than some minimum, and this is the largest one. */
 const MIN_CACHEABLE_TOKENS = 4096;
 
-export interface Sent {
+export interface Sent extends Billed {
   /** Those that were taken. */
   readonly decisions: Decisions;
-  readonly account: Account;
 }
 
 export async function commit(request: Request, decisions: Decisions, session: Session): Promise<Sent> {
-  const { ledger, history } = session;
+  const { ledger, archive } = session;
   const { before, after } = decisions;
-  history.releaseAbsent();
   // Repairs hold whether or not they can be stored.
   if (before.draft.firstChanged < Infinity) ledger.record(editsIn(before.draft));
 
@@ -31,28 +29,29 @@ export async function commit(request: Request, decisions: Decisions, session: Se
   const firstCuts = [...after.draft.changed.keys()].filter(
     (call) => after.draft.changesOf(call).length > 0 && before.draft.changesOf(call).length === 0,
   );
-  const sent = { decisions, account: accountFor(request, after) };
+  const sent = { decisions, ...accountFor(request, after) };
   const entry = { ...editsIn(after.draft), ...recordOf(request, sent) };
-  if ((await session.keepOriginals(firstCuts)) && ledger.commit(entry)) return sent;
+  if ((await archive.keepCalls(firstCuts)) && ledger.commit(entry)) return sent;
 
   const unchanged = {
     decisions: noDecisions(before, request.ledger.orders),
-    account: accountFor(request, before),
+    ...accountFor(request, before),
   };
   ledger.record(recordOf(request, unchanged));
   return unchanged;
 }
 
-export function editsIn({ changed, losesReasoning }: Draft): Entry {
+export function editsIn({ changed, losesReasoning, newFolds }: Draft): Entry {
   return {
+    folds: newFolds,
     edits: [...changed].map(([call, edit]) => [call.key, edit ?? null]),
     withoutReasoning: [...losesReasoning].map((message) => [message.source.id, messageFingerprint(message)]),
   };
 }
 
-function recordOf(request: Request, { decisions, account }: Sent): Entry {
+function recordOf(request: Request, { decisions, account, avoidsCompaction, baselineFrom }: Sent): Entry {
   const { history, ledger, previous } = request;
-  const { after, pruned, orders } = decisions;
+  const { after, pruned, folds, orders } = decisions;
   const { draft } = after;
   const usage = previous?.isOnRecord ? previous.reply?.source.usage : undefined;
   const isCounted = draft.messages.every((message) => message.isCounted);
@@ -66,14 +65,19 @@ function recordOf(request: Request, { decisions, account }: Sent): Entry {
       prompt: request.prompt.fingerprint,
       sentThrough: ledger.lastHandle,
       nudgedAt: decisions.nudged ? ledger.lastHandle : (ledger.request?.nudgedAt ?? 0),
-      countedTokens: isCounted ? sum(draft.messages, (message) => draft.tokensOf(message)) : undefined,
-      expectedHit: account.actual.cached >= MIN_CACHEABLE_TOKENS && pruned.length === 0,
+      countedTokens: isCounted ? draft.countTokens() : undefined,
+      expectedHit: account.actual.cached >= MIN_CACHEABLE_TOKENS && pruned.length + folds.length === 0,
+      folds: draft.layout.folds.map(({ fold }) => fold.serial),
+      baselineFrom,
       calibration: after.calibration,
     },
     totals: addTotals(ledger.totals, {
       ...account,
       requests: 1,
       prunes: Number(pruned.length > 0),
+      folds: folds.length,
+      foldedSteps: sum(folds, ({ steps }) => steps),
+      compactionsAvoided: Number(avoidsCompaction),
       prunedCalls: pruned.length,
       shortenedCalls: decisions.shortened.length,
       recalls: request.fresh.filter(({ facts }) => facts.kind === "recall").length,

@@ -1,7 +1,7 @@
 /** The stages of a request, in order. Each is in the file or folder of its name. */
 import type { Outgoing } from "../conversation/conversation.ts";
 import { Draft } from "../edits/draft.ts";
-import type { Session } from "../sessions.ts";
+import type { Session } from "../session.ts";
 import { commit, type Sent } from "./commit.ts";
 import { evaluate } from "./evaluate/evaluate.ts";
 import type { Request } from "./read.ts";
@@ -15,7 +15,10 @@ export async function prepare(request: Request, session: Session): Promise<Outgo
   const scanned = await scan(request, repaired, session.scanner);
   const decisions = evaluate(request, scanned);
   const sent = await commit(request, decisions, session);
-  return { ...write(sent.decisions.after.draft), ...sent };
+  const { draft } = sent.decisions.after;
+  const outgoing = write(request, draft);
+  await session.tidy(request, draft.layout);
+  return { ...outgoing, ...sent };
 }
 
 /** The same up to `evaluate`, for tools and commands. Rejects when the scan is late or fails. */
@@ -27,8 +30,8 @@ export async function preview(request: Request, session: Session): Promise<Scan>
 
 /** The decisions already made. It needs no worker and stores nothing. */
 export function repeat(request: Request): Outgoing {
-  const draft = new Draft(request);
+  const draft = new Draft({ ...request, layout: request.layout.asSentIn(request.ledger) });
   draft.undoDangling();
   draft.dropBoundReasoning();
-  return write(draft);
+  return write(request, draft);
 }

@@ -1,6 +1,6 @@
 /** Sizes a draft in the provider's tokens, and works out what the cache holds of it. */
 import type { TrackedMessage } from "../conversation/tracked.ts";
-import type { Draft } from "../edits/draft.ts";
+import { noteTokens, type Draft } from "../edits/draft.ts";
 import { cacheStateOf } from "../planning/cache.ts";
 import {
   fixedTokensOf,
@@ -29,7 +29,8 @@ export function price(request: Request, draft: Draft): Priced {
   const { ledger, previous, model, rules, now } = request;
   const calibration = calibrate(request, draft);
   const scale = scaleOf(calibration);
-  const { firstChanged } = draft;
+  const { layout, firstChanged } = draft;
+  const rebuiltAt = latestRebuild(request.history.messages);
   const cache = cacheStateOf({
     rules,
     isPriced: Boolean(model.prices?.input),
@@ -37,13 +38,13 @@ export function price(request: Request, draft: Draft): Priced {
     previous: previous && {
       ...previous,
       idleMs: now - previous.time,
-      segments: previous.messages,
-      changedAt: firstChanged,
-      rebuiltAt: latestRebuild(request.history.messages),
+      segments: layout.positionOf(previous.messages),
+      changedAt: firstChanged === Infinity ? undefined : layout.positionOf(firstChanged),
+      rebuiltAt: rebuiltAt && layout.positionOf(rebuiltAt),
     },
   });
   const fixedTokens = Math.max(request.prompt.tokens, fixedTokensOf(calibration));
-  const segments = draft.messages.map((message) => toSegment(draft, message, scale));
+  const segments = segmentsOf(draft, 0, scale);
   const { objective } = request.config;
   const terms = { now, model, objective, rules, totals: ledger.totals, calibration, scale, fixedTokens };
   return withSize(request, { ...terms, draft, cache, segments });
@@ -51,16 +52,22 @@ export function price(request: Request, draft: Draft): Priced {
 
 /** The same request with further edits. The calibration stays, since the provider's report was without them. */
 export function reprice(request: Request, before: Priced, draft: Draft): Priced {
-  const from = draft.firstChanged;
-  if (from === Infinity) return { ...before, draft };
-  const changed = draft.messages.slice(from).map((message) => toSegment(draft, message, before.scale));
-  const cache = { ...before.cache, changedAt: Math.min(from, before.cache.changedAt ?? Infinity) };
-  return withSize(request, {
-    ...before,
-    draft,
-    cache,
-    segments: before.segments.slice(0, from).concat(changed),
-  });
+  const { firstChanged, layout } = draft;
+  if (firstChanged === Infinity) return { ...before, draft };
+  const from = layout.positionOf(firstChanged);
+  const segments = before.segments.slice(0, from).concat(segmentsOf(draft, from, before.scale));
+  const changedAt = Math.min(from, before.cache.changedAt ?? Infinity);
+  // A fold moves every position after it.
+  const moved = (position: number): number =>
+    layout.positionOf(before.draft.messages[position]?.index ?? Infinity);
+  const { sentSegments, rebuiltAt } = before.cache;
+  const cache = {
+    ...before.cache,
+    changedAt,
+    sentSegments: moved(sentSegments),
+    rebuiltAt: rebuiltAt && moved(rebuiltAt),
+  };
+  return withSize(request, { ...before, draft, cache, segments });
 }
 
 function withSize(
@@ -73,15 +80,23 @@ function withSize(
   return { ...priced, tokens, attachments, limit: limitFor(model, config, tokens) };
 }
 
-function toSegment(draft: Draft, message: TrackedMessage, scale: number): Segment {
-  const { role, time, texts, reasoning, attachments, calls } = message.source;
-  return {
-    role,
-    time,
-    tokens: draft.tokensOf(message) * scale,
-    positions: texts.length + reasoning.length + attachments + (calls.length > 0 ? 2 : 0),
-    hasBoundReasoning: draft.hasBoundReasoning(message),
-  };
+/** One for each message that is sent, from a position on. A note counts with the message that follows it. */
+function segmentsOf(draft: Draft, from: number, scale: number): Segment[] {
+  const notes = new Map(
+    [...draft.layout.notes].map(([{ index }, text]) => [draft.layout.positionOf(index + 1), text]),
+  );
+  return draft.messages.slice(from).map((message, at) => {
+    const { role, time, texts, reasoning, attachments } = message.source;
+    const note = notes.get(from + at);
+    const blocks = texts.length + reasoning.length + attachments + (message.calls.length > 0 ? 2 : 0);
+    return {
+      role,
+      time,
+      tokens: (draft.tokensOf(message) + (note ? noteTokens(note) : 0)) * scale,
+      positions: blocks + Number(note !== undefined),
+      hasBoundReasoning: draft.hasBoundReasoning(message),
+    };
+  });
 }
 
 /** The latest reply whose request read less from the cache than the request before it had sent. */
@@ -102,9 +117,7 @@ function calibrate({ ledger, previous }: Request, draft: Draft): Calibration {
   const usage = previous?.reply?.source.usage;
   let calibration = record?.calibration ?? UNCALIBRATED;
   if (usage) {
-    const countedThen =
-      record?.countedTokens ??
-      sum(draft.messages.slice(0, previous.messages), (each) => draft.tokensOf(each));
+    const countedThen = record?.countedTokens ?? draft.countTokens(previous.messages);
     calibration = observe(calibration, countedThen, usage, record?.expectedHit ?? false);
   }
   // Another model's sizes are still the best guess until this one reports; its cache is not.

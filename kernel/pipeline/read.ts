@@ -6,9 +6,10 @@ import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { storedEdit, type DraftSource } from "../edits/draft.ts";
 import type { RequestRecord } from "../ledger/ledger-state.ts";
 import { cacheRulesFor, modelName, type CacheRules } from "../planning/cache-rules.ts";
+import { inputOf } from "../planning/calibration.ts";
 import { sizeLimitFor } from "../planning/limits.ts";
 import type { Attempt } from "../protection/protection.ts";
-import type { Session } from "../sessions.ts";
+import type { Session } from "../session.ts";
 import type { Settings } from "../settings.ts";
 
 /** Our system text and tool definitions. */
@@ -26,6 +27,11 @@ export interface Request extends DraftSource, Pick<Settings, "config" | "prompt"
   /** Results that no assistant message follows and that were never sent. */
   readonly fresh: readonly TrackedCall[];
   readonly pruningTools: readonly ("discard" | "extract")[];
+  readonly canFold: boolean;
+  /** Folded steps with a call that has since been protected. */
+  readonly unfolding: readonly TrackedMessage[];
+  /** Whether a request of this size can only have been folded before. */
+  readonly wasFolded: (tokens: number) => boolean;
   readonly isManual: boolean;
   readonly runsStrategies: boolean;
   /** Why the call is protected from this attempt, if it is. */
@@ -53,7 +59,7 @@ export async function read(
   now: number,
 ): Promise<Request> {
   await session.follow(messages);
-  const { history } = session;
+  const { history, canFold } = session;
   const ledger = session.ledger.state;
   const isManual = ledger.manual ?? config.manualMode.enabled;
   const circumstances = {
@@ -61,6 +67,14 @@ export async function read(
     canRecall: !lacksRecall,
     isAppendOnly: Boolean(model.isAppendOnly),
   };
+  const isProtected = (call: TrackedCall, by: string): boolean =>
+    protection(call, { by, action: "stay" }, circumstances) !== undefined;
+  const { layout, unfolding } = await session.layOut(isProtected, [
+    protection,
+    ledger.pins,
+    circumstances.canRecall,
+  ]);
+  const reported = history.messages.findLast(({ source }) => source.usage)?.source.usage;
   const latestCalls = history.messages.findLast(({ source }) => source.role === "assistant")?.calls ?? [];
   return {
     now,
@@ -75,6 +89,11 @@ export async function read(
     fresh: latestCalls.filter(
       (call) => call.handle > (ledger.request?.sentThrough ?? 0) && !storedEdit(call),
     ),
+    layout,
+    unfolding,
+    canFold,
+    wasFolded: (tokens) =>
+      ledger.folds.length > 0 || tokens > 2 * (reported ? inputOf(reported) : (model.inputLimit ?? Infinity)),
     pruningTools,
     isManual,
     runsStrategies: !isManual || config.manualMode.automaticStrategies,

@@ -24,24 +24,29 @@ export interface Scan {
 export async function scan(request: Request, draft: Draft, scanner: SessionScanner): Promise<Scan> {
   const { history, config } = request;
   const deadline = new Deadline(config.workers.deadlineMs);
+  const inMemory = history.messages.filter(({ isReleased }) => !isReleased);
   try {
     const { errors, strategies: installed } = await deadline.race(request.strategies());
-    await deadline.race(scanner.count(history.messages));
+    await deadline.race(scanner.count(inMemory));
     const before = price(request, draft);
     const addedStrategies = new Set(installed.filter(({ isBuiltIn }) => !isBuiltIn).map(({ name }) => name));
     if (errors.length > 0 || history.calls.length === 0 || !request.runsStrategies) {
       return { before, proposals: [], addedStrategies, errors };
     }
-    const proposals = scanner.propose(history.messages, {
+    const proposals = scanner.propose(inMemory, {
       strategies: installed.filter(({ enabled }) => enabled),
       moment: {
         cache: before.cache.state,
         rewriteFactor: rewriteFactorOf(before),
         excessTokens: (excessTokens(before) || (isTooLarge(before) ? before.tokens / 2 : 0)) / before.scale,
         objective: config.objective,
+        tokens: before.tokens / before.scale,
+        limit: (before.limit?.tokens ?? Infinity) / before.scale,
       },
       fresh: request.fresh.map(({ key }) => key),
       timeoutMs: config.workers.strategyTimeoutMs,
+      canFold: request.canFold,
+      isFolded: (message) => draft.isFolded(message),
       editOf: (call) => draft.editOf(call),
     });
     return { before, proposals: await deadline.race(proposals), addedStrategies, errors };

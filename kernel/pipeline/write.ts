@@ -2,10 +2,17 @@
 import type { Call, Message, Outgoing, Rewrite } from "../conversation/conversation.ts";
 import type { Draft } from "../edits/draft.ts";
 import { render } from "../edits/render.ts";
+import type { Request } from "./read.ts";
 
-export const UNTOUCHED: Outgoing = { rewrites: new Map(), withoutReasoning: new Set() };
+export const UNTOUCHED: Outgoing = {
+  rewrites: new Map(),
+  withoutReasoning: new Set(),
+  folded: new Set(),
+  notes: new Map(),
+};
 
-export function write(draft: Draft): Outgoing {
+export function write({ history }: Request, draft: Draft): Outgoing {
+  const { given, messages } = history;
   const rewrites = new Map<Call, Rewrite>();
   const withoutReasoning = new Set<Message>();
   for (const message of draft.messages) {
@@ -15,5 +22,11 @@ export function write(draft: Draft): Outgoing {
       if (edit) rewrites.set(call.source, render(edit, call));
     }
   }
-  return { rewrites, withoutReasoning };
+  const folded = new Set<Message>();
+  for (const { first, last } of draft.layout.folds) {
+    for (let index = first; index <= last; index++)
+      if (draft.isFolded(messages[index]!)) folded.add(given[index]!);
+  }
+  const notes = new Map([...draft.layout.notes].map(([{ index }, text]) => [given[index]!, text]));
+  return { rewrites, withoutReasoning, folded, notes };
 }

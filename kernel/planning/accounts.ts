@@ -25,6 +25,10 @@ export interface Totals extends Account {
   readonly prunedCalls: number;
   readonly shortenedCalls: number;
   readonly recalls: number;
+  readonly folds: number;
+  readonly foldedSteps: number;
+  /** How often the host would have compacted without us. */
+  readonly compactionsAvoided: number;
   /** Input tokens and cache reads as the provider reported them. */
   readonly reportedTokens: number;
   readonly reportedCached: number;
@@ -41,6 +45,9 @@ export const NO_TOTALS: Totals = {
   prunedCalls: 0,
   shortenedCalls: 0,
   recalls: 0,
+  folds: 0,
+  foldedSteps: 0,
+  compactionsAvoided: 0,
   reportedTokens: 0,
   reportedCached: 0,
 };
@@ -58,6 +65,10 @@ export function billOf(request: PricedRequest, tokens: number, cached: number): 
 /** What the strategies took out, less what that saved in the end: our prompt, markers and extra requests. */
 export function overheadOf({ savedBy, baseline, actual }: Account): number {
   return sum(Object.values(savedBy), Number) - (baseline.tokens - actual.tokens);
+}
+
+export function addBills(a: Bill, b: Bill): Bill {
+  return addNumbers(a, b);
 }
 
 export function addTotals(totals: Totals, more: Partial<Totals>): Totals {

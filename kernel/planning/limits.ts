@@ -91,7 +91,7 @@ export function batchToFitSize<Item extends Candidate>(
   return left < bytes ? batch : [];
 }
 
-function overflows({ tokens, model }: PricedRequest): boolean {
+export function overflows({ tokens, model }: PricedRequest): boolean {
   return tokens > (1 - HEADROOM.forEstimates) * (model.inputLimit ?? Infinity);
 }
 

@@ -48,6 +48,33 @@ export function plan<Item extends Candidate>(
     : hold(`${LIMIT_NAMES[limit.kind]} is near, but too little can go`);
 }
 
+/**
+ * The same where folds are waiting too. A fold makes the edits in it needless, so `outside` are the edits that
+ * are left with the folds.
+ */
+export function planWithFolds<Item extends Candidate>(
+  request: PricedRequest,
+  edits: readonly Item[],
+  folds: readonly Item[],
+  outside: readonly Item[],
+): Plan<Item> {
+  if (folds.length === 0) return plan(request, edits);
+  const candidates = [...folds, ...outside].sort((a, b) => a.segment - b.segment);
+  const hasFold = ({ batch }: Plan<Item>): boolean => folds.some((fold) => batch.includes(fold));
+  const folding = plan(request, candidates);
+  if (hasFold(folding)) return folding;
+  const editing = plan(request, edits);
+  const [first] = editing.batch;
+  if (!first) return edits.length > 0 ? editing : folding;
+
+  // The edits break the cache in any case, which may make a fold free.
+  const changedAt = Math.min(first.segment, request.cache.changedAt ?? Infinity);
+  const along = plan({ ...request, cache: { ...request.cache, changedAt } }, candidates);
+  if (!hasFold(along)) return editing;
+  const batch = candidates.filter((each) => along.batch.includes(each) || editing.batch.includes(each));
+  return apply(request, batch, editing.reason);
+}
+
 function planByPrice<Item extends Candidate>(
   request: PricedRequest,
   candidates: readonly Item[],

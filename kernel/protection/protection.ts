@@ -5,12 +5,22 @@ import type { Facts } from "../strategy-api.ts";
 import { matchFiles } from "./file-patterns.ts";
 import { DEFAULT_PROTECTED_TOOLS, matchTools } from "./tool-names.ts";
 
+const APPEND_ONLY = "this provider takes no edit of what it was sent";
+/** Their results are somebody's words, or the model's own notes, so a fold keeps them. */
+const REPORTS = ["task", "skill", "question", "extract", "plan_enter", "plan_exit"];
+
 /** What someone wants to do to a call. */
 export interface Attempt {
   /** A strategy's name, or `discard`, `extract` or `sweep`. */
   readonly by?: string;
-  /** `label` only adds the handle, and `stay` asks whether an earlier edit may remain. */
-  readonly action: "shorten" | "condense" | "remove" | "omitArguments" | "label" | "stay";
+  /**
+   * `label` only adds the handle, and `stay` asks whether an earlier edit may remain. `foldWords` is a fold
+   * when the words that folds keep no longer fit.
+   */
+  readonly action:
+    "shorten" | "condense" | "remove" | "omitArguments" | "fold" | "foldWords" | "label" | "stay";
+  /** For a fold: another call that stays has the same instructions, or is a newer todo list. */
+  readonly isOutdated?: boolean;
   /** True when the model can still read all that goes, as behind a pointer. */
   readonly losesNothing?: boolean;
   readonly supersededBy?: TrackedCall | undefined;
@@ -41,6 +51,8 @@ export function createProtection(
   const matcher = (names: readonly string[] = []): ((tool: string) => boolean) =>
     matchTools(names, equivalentTools);
   const isBuiltIn = matcher(DEFAULT_PROTECTED_TOOLS);
+  const isReport = matcher(REPORTS);
+  const isTodoList = matcher(["todowrite"]);
   // These four lists come from DCP, and a tool in any of them is protected from everything.
   const dcpLists = [commands, tools.settings, strategies.deduplication, strategies.purgeErrors];
   const isListed = matcher([...dcpLists.flatMap((section) => section?.protectedTools ?? []), ...moreTools]);
@@ -70,13 +82,19 @@ export function createProtection(
     if (needsWayBack && !canRecall && !isRepeatable(call.facts))
       return "not safe to repeat, and recall is off";
     if (action === "stay") return undefined;
+    const isRecent = turnProtection.enabled && call.message.age < turnProtection.turns;
+    if (action === "fold" || action === "foldWords") {
+      if (isRecent || isAppendOnly) return isRecent ? "too recent" : APPEND_ONLY;
+      if (!attempt.isOutdated && (call.facts.instructions || isTodoList(tool))) return "still in force";
+      return action === "fold" && isReport(tool) ? "protected tool" : undefined;
+    }
     if (isBuiltIn(tool) && !isSpentChange(call, attempt)) return "protected tool";
     if (isFixed || call.isOversize) return isFixed ? "the provider ran it" : "too large";
     if (action === "label") return undefined;
-    if (turnProtection.enabled && call.message.age < turnProtection.turns) return "too recent";
+    if (isRecent) return "too recent";
     if (action === "shorten" || action === "condense")
       return call.facts.kind === "recall" ? "recalled" : undefined;
-    return isAppendOnly ? "this provider takes no edit of what it was sent" : undefined;
+    return isAppendOnly ? APPEND_ONLY : undefined;
   };
 }
 

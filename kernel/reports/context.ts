@@ -1,11 +1,13 @@
 import { MIN_LABELLED_TOKENS, nameResult, type NamedResult } from "../conversation/handles.ts";
 import type { TrackedMessage } from "../conversation/tracked.ts";
-import { Draft, originalTokens } from "../edits/draft.ts";
+import { Draft, noteTokens, originalTokens } from "../edits/draft.ts";
 import { resultTokensAfter } from "../edits/edit.ts";
+import { runOf } from "../edits/notes.ts";
 import type { Decisions } from "../pipeline/evaluate/evaluate.ts";
 import type { Priced } from "../pipeline/price.ts";
 import type { Request } from "../pipeline/read.ts";
 import { inputOf } from "../planning/calibration.ts";
+import type { Limit } from "../planning/limits.ts";
 import { sum } from "../support/sum.ts";
 import { cacheReading, type CacheReading } from "./gauge.ts";
 
@@ -18,13 +20,19 @@ export interface ContextReport {
   /** False while the provider has not counted this history, and `total` is our estimate. */
   readonly isReported: boolean;
   /** Whole numbers that add up to `total`. */
-  readonly parts: Readonly<Record<"system" | "user" | "assistant" | "reasoning" | "tools", number>>;
+  readonly parts: Readonly<
+    Record<"system" | "user" | "assistant" | "reasoning" | "tools" | "digest", number>
+  >;
   readonly largest: readonly NamedResult[];
   /** The next request, with all that is decided for it, and as it would be without us. */
   readonly next: number;
   readonly withoutUs: number;
   readonly inputLimit: number | undefined;
   readonly compactsAt: number | undefined;
+  /** The lowest limit, which is the one that prunes and folds keep. */
+  readonly limit: Limit | undefined;
+  readonly foldedSteps: number;
+  readonly compactionsAvoided: number;
   readonly cache: CacheReading;
 }
 
@@ -42,6 +50,9 @@ export function contextReport(request: Request, { before, after }: Decisions): C
     withoutUs: before.fixedTokens - prompt.tokens + sum(history.messages, originalTokens) * before.scale,
     inputLimit: model.inputLimit,
     compactsAt: model.compactsAt,
+    limit: after.limit,
+    foldedSteps: runOf(history.messages.filter((message) => before.draft.isFolded(message))).steps,
+    compactionsAvoided: request.ledger.totals.compactionsAvoided,
     cache: cacheReading(request, before),
   };
 }
@@ -73,7 +84,13 @@ function partsOf(
   scale: number,
 ): ContextReport["parts"] {
   const draft = new Draft(request);
-  const counted = { user: 0, assistant: 0, reasoning: 0, tools: 0 };
+  const counted = {
+    user: 0,
+    assistant: 0,
+    reasoning: 0,
+    tools: 0,
+    digest: sum(draft.layout.notes.values(), noteTokens),
+  };
   for (const message of draft.messages.filter(({ index }) => index <= (reply?.index ?? Infinity))) {
     const reasoning = draft.lacksReasoning(message) ? 0 : message.reasoningTokens;
     counted[message.source.role] += message.textTokens;

@@ -20,12 +20,15 @@ export type CacheReading =
   | { readonly state: "cold" | "none"; readonly reason: string };
 
 /** For a session between requests. */
-export function gaugeBefore(request: Request, { before, waiting }: Decisions): Gauge {
+export function gaugeBefore(request: Request, { before, waiting, waitingFolds }: Decisions): Gauge {
+  const outside = waiting.filter(
+    ({ call }) => !waitingFolds.some(({ leaving }) => leaving.has(call.message)),
+  );
   return {
     tokens: before.tokens,
     inputLimit: request.model.inputLimit,
     cache: cacheReading(request, before),
-    waitingTokens: savedBy(waiting),
+    waitingTokens: savedBy(outside) + savedBy(waitingFolds),
     totals: request.ledger.totals,
     isManual: request.isManual,
   };
@@ -38,7 +41,7 @@ export function gaugeAfter(request: Request, decisions: Decisions): Gauge {
     ...gauge,
     tokens: Math.round(decisions.after.tokens),
     cache: gauge.cache.state === "none" ? gauge.cache : { state: "warm", forMs: request.rules.lifetimeMs },
-    waitingTokens: gauge.waitingTokens - savedBy(decisions.plan.batch),
+    waitingTokens: Math.max(0, gauge.waitingTokens - savedBy(decisions.plan.batch)),
   };
 }
 

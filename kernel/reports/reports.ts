@@ -1,18 +1,23 @@
 import type { Conversation } from "../conversation/conversation.ts";
 import { nameResult } from "../conversation/handles.ts";
 import type { TrackedCall } from "../conversation/tracked.ts";
-import { storedEdit } from "../edits/draft.ts";
+import { noteTokens, originalTokens, storedEdit } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
-import type { PrunedCall } from "../host.ts";
-import { describePrune, evaluate, type Decisions } from "../pipeline/evaluate/evaluate.ts";
+import type { PlacedFold } from "../edits/layout.ts";
+import { runOf } from "../edits/notes.ts";
+import type { FoldedSteps, PrunedCall } from "../host.ts";
+import { describeFold, evaluate, type Decisions } from "../pipeline/evaluate/evaluate.ts";
+import type { WaitingEdit } from "../pipeline/evaluate/waiting.ts";
 import { preview } from "../pipeline/pipeline.ts";
 import type { Request } from "../pipeline/read.ts";
 import { isComingBack } from "../pipeline/repair.ts";
 import { addTotals, NO_TOTALS, type Totals } from "../planning/accounts.ts";
 import type { CacheRules } from "../planning/cache-rules.ts";
 import type { Requests } from "../requests.ts";
-import type { Session, Sessions } from "../sessions.ts";
+import type { Session } from "../session.ts";
+import type { Sessions } from "../sessions.ts";
 import { Deadline } from "../support/deadline.ts";
+import { sum } from "../support/sum.ts";
 import { contextReport, type ContextReport } from "./context.ts";
 import { gaugeBefore, type Gauge } from "./gauge.ts";
 
@@ -31,11 +36,14 @@ export interface StatusReport {
 /** The session's edits, oldest call first, each with the tokens that it saves. */
 export interface ListReport {
   readonly pruned: readonly PrunedCall[];
+  /** At their first send. */
+  readonly shortened: readonly PrunedCall[];
   /** Pruned, and since restored or protected. */
   readonly comingBack: readonly PrunedCall[];
   /** These go with the next request. */
   readonly next: readonly PrunedCall[];
   readonly waiting: readonly PrunedCall[];
+  readonly folds: Readonly<Record<"applied" | "next" | "waiting", readonly FoldedSteps[]>>;
   /** Why `next` goes now or, if it is empty, why everything waits. */
   readonly reason: string;
   readonly pinned: readonly number[];
@@ -102,19 +110,44 @@ async function statusReport(request: Request, { scanner }: Session): Promise<Sta
   };
 }
 
-function listReport(request: Request, { before, waiting, plan }: Decisions): ListReport {
+function listReport(
+  request: Request,
+  { before, waiting, waitingFolds, going, folds, plan }: Decisions,
+): ListReport {
+  const { draft, scale } = before;
   const applied = (call: TrackedCall): PrunedCall => {
     const edit = storedEdit(call)!;
     const { by, reason } = edit.changes.reduce((a, b) => (b.saved > a.saved ? b : a));
-    return { ...nameResult(call, tokensSavedBy(edit) * before.scale), by, reason };
+    return { ...nameResult(call, tokensSavedBy(edit) * scale), by, reason };
   };
-  const edited = before.draft.calls.filter((call) => storedEdit(call)?.changes.length);
-  const batch = new Set(plan.batch);
+  const planned = ({ call, tokens, change: { by, reason } }: WaitingEdit): PrunedCall => ({
+    ...nameResult(call, tokens),
+    by,
+    reason,
+  });
+  const folded = ({ fold, first, last }: PlacedFold): FoldedSteps[] => {
+    const gone = request.history.messages.slice(first, last + 1).filter((message) => draft.isFolded(message));
+    const tokens = scale * (sum(gone, originalTokens) - sum(fold.notes, ([, text]) => noteTokens(text)));
+    return gone.length > 0
+      ? [{ ...runOf(gone), by: fold.by, reason: fold.reason, tokens: Math.round(tokens) }]
+      : [];
+  };
+  const edited = draft.calls.filter((call) => storedEdit(call)?.changes.length);
+  const isKept = (call: TrackedCall): boolean => !isComingBack(request, call);
+  const isPruned = (call: TrackedCall): boolean =>
+    storedEdit(call)!.changes.some(({ kind }) => kind === "removal" || kind === "omission");
+  const inBatch = new Set<unknown>(plan.batch);
   return {
-    pruned: edited.filter((call) => !isComingBack(request, call)).map(applied),
-    comingBack: edited.filter((call) => isComingBack(request, call)).map(applied),
-    next: plan.batch.map((edit) => describePrune(edit)),
-    waiting: waiting.filter((edit) => !batch.has(edit)).map((edit) => describePrune(edit)),
+    pruned: edited.filter((call) => isKept(call) && isPruned(call)).map(applied),
+    shortened: edited.filter((call) => isKept(call) && !isPruned(call)).map(applied),
+    comingBack: edited.filter((call) => !isKept(call)).map(applied),
+    next: waiting.filter((edit) => inBatch.has(edit)).map(planned),
+    waiting: waiting.filter((edit) => !going.has(edit)).map(planned),
+    folds: {
+      applied: draft.layout.folds.flatMap(folded),
+      next: folds,
+      waiting: waitingFolds.filter((fold) => !inBatch.has(fold)).map(describeFold),
+    },
     reason: plan.reason,
     pinned: [...request.ledger.pins],
   };

@@ -1,6 +1,7 @@
 import type { Edit } from "../edits/edit.ts";
-import type { Session, Sessions } from "../sessions.ts";
-import { RECALL_MARKER } from "./recall.ts";
+import type { Session } from "../session.ts";
+import type { Sessions } from "../sessions.ts";
+import { RECALL_MARKER } from "./pages.ts";
 
 const MARKER_START = "[dcp";
 
@@ -46,7 +47,14 @@ function sentMarkers({ history, ledger }: Session): CopiedMarker[] {
         .filter((line) => line.startsWith(RECALL_MARKER))
         .map((line) => ({ line, handle: call.handle, hidesText: false })),
     );
-  return [...inEdits, ...inRecalls];
+  const inNotes = ledger.state.folds.flatMap(({ notes }) =>
+    markerLines(notes.flatMap(([, text]) => text.split("\n"))).map((line) => ({
+      line,
+      handle: 0,
+      hidesText: false,
+    })),
+  );
+  return [...inEdits, ...inRecalls, ...inNotes];
 }
 
 function linesAddedBy({ changes, nudge = "", trailer }: Edit): string[] {

@@ -99,8 +99,12 @@ export class OrderForm {
 
   /** Stores the orders that save something. Throws if they cannot be stored. */
   place(ledger: Ledger): Receipt {
-    const { waiting, plan, before } = evaluate(this.request, this.scan, this.ordersWith(this.wanted));
-    const batch = new Set(plan.batch);
+    const {
+      waiting,
+      going: batch,
+      plan,
+      before,
+    } = evaluate(this.request, this.scan, this.ordersWith(this.wanted));
     const accepted = this.worthPlacing(waiting);
     // What the receipt promises for the next request must not depend on the planner's next opinion.
     const placed = new Map(
@@ -139,6 +143,7 @@ export class OrderForm {
     const { protection, fresh } = this.request;
     return calls.filter((call) => {
       const objection =
+        (this.draft.isFolded(call.message) ? "folded already" : undefined) ??
         protection(call, { by, action: "remove" }) ??
         (stateOf(this.draft.changesOf(call)) === "removed" ? "already pruned" : undefined) ??
         (fresh.includes(call) ? "not sent to the model yet" : undefined);

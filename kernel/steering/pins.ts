@@ -4,6 +4,7 @@ import { Draft } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Request } from "../pipeline/read.ts";
+import { stepsThatFit } from "../pipeline/unfold.ts";
 import { scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
 
 export interface Pinning {
@@ -21,16 +22,30 @@ export interface Unpinning {
   readonly skipped: readonly Skip[];
 }
 
-/** A pinned call is protected, so the next request undoes its edit. `all` is what is pruned or ordered. */
+/** A pinned call is protected, so the next request undoes its edit. `all` is what is pruned or ordered, but not folded. */
 export function pin(request: Request, ledger: Ledger, ids: readonly string[] | "all"): Pinning {
   const { pins, orders, lastHandle, request: latest } = ledger.state;
   const draft = new Draft(request);
-  const isPruned = (call: TrackedCall): boolean => draft.changesOf(call).length > 0;
+  const isPruned = (call: TrackedCall): boolean =>
+    draft.isFolded(call.message) || draft.changesOf(call).length > 0;
   const ordered = new Set(orders.map(({ handle }) => handle));
-  const { calls, skipped } =
+  const { calls: named, skipped } =
     ids === "all"
-      ? { calls: draft.calls.filter((call) => isPruned(call) || ordered.has(call.handle)), skipped: [] }
+      ? {
+          calls: draft.calls.filter((call) => isPruned(call) || ordered.has(call.handle)),
+          skipped: [] as Skip[],
+        }
       : selectCalls(request.history, lastHandle, ids);
+
+  const steps = [...new Set(named.map(({ message }) => message))].filter((message) =>
+    draft.isFolded(message),
+  );
+  const fitting = new Set(stepsThatFit(request, draft, steps));
+  const calls = named.filter(({ message, handle }) => {
+    const fits = !draft.isFolded(message) || fitting.has(message);
+    if (!fits) skipped.push({ id: handle, reason: "folded, and no room for it in the window" });
+    return fits;
+  });
 
   const pinned = new Set([...pins, ...calls.map(({ handle }) => handle)]);
   if (calls.length > 0)
@@ -40,7 +55,14 @@ export function pin(request: Request, ledger: Ledger, ids: readonly string[] | "
   const pruned = calls.filter(isPruned);
   const { openReasoningEnd } = draft;
   return {
-    restored: pruned.map((call) => nameResult(call, tokensSavedBy(draft.editOf(call)) * scale)),
+    restored: pruned.map((call) =>
+      nameResult(
+        call,
+        (draft.isFolded(call.message)
+          ? call.inputTokens + call.resultTokens
+          : tokensSavedBy(draft.editOf(call))) * scale,
+      ),
+    ),
     awaitsTurnEnd: pruned.some(({ message }) => message.index < openReasoningEnd),
     kept: calls.filter((call) => !isPruned(call)).map(({ handle }) => handle),
     skipped,

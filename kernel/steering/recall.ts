@@ -1,22 +1,27 @@
+import { statSync } from "node:fs";
 import type { Call } from "../conversation/conversation.ts";
 import { parseHandles } from "../conversation/handles.ts";
+import { splitCallKey } from "../conversation/tracked.ts";
 import { omittedArguments } from "../edits/edit.ts";
-import type { Session, Sessions } from "../sessions.ts";
+import { Layout, placeFolds } from "../edits/layout.ts";
+import { changedBy } from "../ledger/archive.ts";
+import type { StoredCall } from "../ledger/ledger-state.ts";
+import type { Session } from "../session.ts";
+import type { Sessions } from "../sessions.ts";
 import type { Facts } from "../strategy-api.ts";
 import { messageOf } from "../support/errors.ts";
-import type { Match } from "../workers/protocol.ts";
-import { firstPage, type OutputCap, type Position, type Row } from "./pages.ts";
+import { pageOf, RECALL_MARKER, type OutputCap } from "./pages.ts";
+import { searchSession } from "./search.ts";
 
-/** How each line that recall adds to an original starts. */
-export const RECALL_MARKER = "[dcp recall:";
-
-/** Of a longer line that matches, only this much around the match is shown. */
-const EXCERPT_CHARACTERS = 2000;
-/** `40`, `40-80`, `40-`, or with the character at which the first line starts, `40:51000-`. */
-const LINES = /^(\d+)(?::(\d+))?(?:\s*([-–,])\s*(\d*))?$/;
+/** A search is a first look, so its pages are short. */
+const SEARCH_PAGE: OutputCap = { lines: 60, bytes: 6000 };
+/** A shorter argument of a folded call is in its label. */
+const LONG_ARGUMENT = 60;
+const WORDS_ID = /^m[\da-f]{8}$/;
 
 export interface RecallQuery {
-  readonly id: string;
+  /** Without one, `pattern` is sought in the whole session. */
+  readonly id?: string | number | undefined;
   readonly lines?: string | undefined;
   /** A regular expression. Case is ignored. */
   readonly pattern?: string | undefined;
@@ -27,69 +32,73 @@ export interface Recalled {
   readonly attachments: readonly string[];
 }
 
-/** Gives the model the original of a call. */
+interface Original {
+  readonly text: string;
+  readonly facts?: Facts;
+  readonly attachments: readonly string[];
+  /** Why the text may no longer be true. */
+  readonly warning?: string | undefined;
+}
+
+/** Gives the model the original of a call, or finds where something was said. */
 export class Recall {
   constructor(private readonly sessions: Sessions) {}
 
-  /** One page of the result, followed by the arguments that were left out. Rejects in words for the model. */
-  async read(sessionId: string, query: RecallQuery, cap: OutputCap): Promise<Recalled> {
-    const { call, omitted, session } = await this.sessions.use(sessionId, async (session) => ({
-      session,
-      ...(await this.find(session, query.id)),
-    }));
-    const facts = session.describe(call);
-    const lines = [call.result, ...omitted.map((name) => argumentSection(call, name))].join("\n").split("\n");
-    const firstNumber = firstLineNumber(facts);
-    const range = query.lines?.trim() ? parseLines(query.lines, firstNumber, lines) : undefined;
-
-    let rows = rowsIn(lines, range);
-    if (rows.length === 0) {
-      const lastNumber = firstNumber + (facts.numberedLines?.end ?? lines.length) - 1;
-      throw new Error(`This result has lines ${Math.max(1, firstNumber)}-${lastNumber}, not ${query.lines}.`);
-    }
-    if (query.pattern) {
-      const matches = await this.search(session, rows, query.pattern, facts);
-      rows = matches.map(({ line, column }) => toMatchRow(rows[line]!, column, firstNumber, facts));
-      if (rows.length === 0) return { text: `${RECALL_MARKER} no line matches]`, attachments: [] };
-    }
-
-    const { text, next } = firstPage(rows, cap);
-    const end = range && range.last < lines.length ? range.last + firstNumber : "";
-    const footer = next ? `\n${RECALL_MARKER} more with lines "${placeOf(next, firstNumber)}-${end}"]` : "";
-    return {
-      text: `${text}${footer}`.toWellFormed() || `${RECALL_MARKER} no text]`,
-      attachments: range || query.pattern ? [] : call.attachments,
-    };
+  /** One page of the result, followed by the arguments that the model cannot see. Rejects in words for the model. */
+  read(sessionId: string, query: RecallQuery, cap: OutputCap): Promise<Recalled> {
+    const { lines, pattern } = query;
+    const id = String(query.id ?? "").trim();
+    return this.sessions.use(sessionId, async (session) => {
+      if (id === "") {
+        if (!pattern) throw new Error('Give an id, such as "17", or a pattern to search the whole session.');
+        const rows = await searchSession(session, pattern).catch(badPattern);
+        if (rows.length === 0) return { text: `${RECALL_MARKER} no line matches]`, attachments: [] };
+        const short = {
+          lines: Math.min(cap.lines, SEARCH_PAGE.lines),
+          bytes: Math.min(cap.bytes, SEARCH_PAGE.bytes),
+        };
+        return { text: await pageOf({ text: rows.join("\n") }, { lines }, short), attachments: [] };
+      }
+      const original = await find(session, id);
+      const search = pattern
+        ? (texts: string[]) => session.scanner.search(texts, pattern).catch(badPattern)
+        : undefined;
+      const text = await pageOf(original, { lines, search }, cap);
+      return { text, attachments: lines?.trim() || pattern ? [] : original.attachments };
+    });
   }
+}
 
-  private async find(session: Session, id: string): Promise<{ call: Call; omitted: string[] }> {
-    const { state } = session.ledger;
-    const { first: handle, last } = parseHandles(id) ?? {};
-    if (handle === undefined || handle !== last) throw new Error('The id must be one number, such as "17".');
-    const stored = state.callsByHandle.get(handle);
-    if (!stored) throw new Error(`There is no result #${handle}.`);
+function badPattern(error: unknown): never {
+  throw new Error(`The pattern cannot be used: ${messageOf(error)}.`, { cause: error });
+}
 
-    // The host may have cleared the result in its requests, and still have it in store.
-    const live = session.history.call(stored.key)?.source;
-    const call = live && !live.isFixed ? live : ((await session.findOriginal(stored)) ?? live);
-    if (!call) throw new Error(`The history no longer holds #${handle}. Repeat the call to see its result.`);
-    return { call, omitted: omittedArguments(stored.edit?.changes) };
+async function find(session: Session, id: string): Promise<Original> {
+  const { history, ledger, archive } = session;
+  if (WORDS_ID.test(id)) {
+    const words = await archive.findWords(id);
+    if (!words) throw new Error(`There is no message ${id}.`);
+    return { text: words.result, attachments: [] };
   }
+  const { first: handle, last } = parseHandles(id) ?? {};
+  if (handle === undefined || handle !== last) throw new Error('The id must be one number, such as "17".');
+  const stored = ledger.state.callsByHandle.get(handle);
+  if (!stored) throw new Error(`There is no result #${handle}.`);
+  const call = await archive.findCall(stored);
+  if (!call) throw new Error(`The history no longer holds #${handle}.`);
 
-  private async search(
-    { scanner }: Session,
-    rows: readonly Row[],
-    pattern: string,
-    facts: Facts,
-  ): Promise<Match[]> {
-    // `^` means the start of the file's line, behind its number.
-    const lines = rows.map(({ text }) => (facts.numberedLines ? text.replace(/^\d+: /, "") : text));
-    try {
-      return await scanner.search(lines, pattern);
-    } catch (error) {
-      throw new Error(`The pattern cannot be used: ${messageOf(error)}.`, { cause: error });
-    }
-  }
+  const facts = session.describe(call);
+  const tracked = history.call(stored.key);
+  const isSent =
+    tracked && !new Layout(history, placeFolds(history, ledger.state.folds)).foldOf(tracked.message);
+  const isLong = (name: string): boolean =>
+    facts.textArguments.includes(name) || (JSON.stringify(call.input[name]) ?? "").length > LONG_ARGUMENT;
+  const unseen = new Set([
+    ...omittedArguments(stored.edit?.changes),
+    ...(isSent ? [] : Object.keys(call.input).filter(isLong)),
+  ]);
+  const text = [call.result, ...[...unseen].map((name) => argumentSection(call, name))].join("\n");
+  return { text, facts, attachments: call.attachments, warning: warningFor(session, facts, stored) };
 }
 
 function argumentSection({ input }: Call, name: string): string {
@@ -97,50 +106,35 @@ function argumentSection({ input }: Call, name: string): string {
   return `${RECALL_MARKER} argument ${name}]\n${typeof value === "string" ? value : JSON.stringify(value)}`;
 }
 
-/** The lines of one file go by the file's numbers, as they do in the result and in its outline. */
-function firstLineNumber({ kind, reads, numberedLines }: Facts): number {
-  const span = kind === "read" && reads.length === 1 ? reads[0]?.span : undefined;
-  return (span?.first ?? 1) - (numberedLines?.start ?? 0);
+/** A file's old lines must not pass for its current ones. */
+function warningFor(
+  { history, ledger }: Session,
+  facts: Facts,
+  { key, handle }: StoredCall,
+): string | undefined {
+  const paths = [...facts.reads, ...facts.written].map(({ path }) => path);
+  if (paths.length === 0) return undefined;
+  const { compacted, compactedChanges } = ledger.state;
+  const advice = "read it again for its current text";
+  const change =
+    history.calls.findLast((call) => changedBy(call).some((path) => paths.includes(path)))?.handle ??
+    Math.max(...paths.map((path) => compactedChanges.get(path) ?? 0));
+  if (change > handle) return `#${change} has changed the file since; ${advice}`;
+
+  const { messageId } = splitCallKey(key);
+  const message = history.message(messageId);
+  const seenAt = message
+    ? history.messages[message.index + 1]?.source.time
+    : compacted.get(messageId)?.endedAt;
+  const isNewer = (path: string): boolean => modifiedAt(path) > (seenAt ?? Infinity);
+  return paths.some(isNewer) ? `the file has changed on disk since; ${advice}` : undefined;
 }
 
-interface Range extends Position {
-  readonly last: number;
-}
-
-function parseLines(text: string, firstNumber: number, lines: readonly string[]): Range {
-  const [, first, column = 0, dash, last] = LINES.exec(text.trim()) ?? [];
-  if (first === undefined) throw new Error('"lines" must be a line or a range, such as "40-80".');
-  const line = Number(first) - firstNumber;
-  // Models write a range as `40:80` too, and only a long line has places that are worth naming.
-  if (column && !dash && (lines[line]?.length ?? 0) <= EXCERPT_CHARACTERS)
-    return { line, column: 0, last: Number(column) - firstNumber };
-  const lastNumber = dash ? Number(last || Infinity) : Number(first);
-  return { line, column: Number(column), last: lastNumber - firstNumber };
-}
-
-function placeOf({ line, column }: Position, firstNumber: number): string {
-  return `${line + firstNumber}${column > 0 ? `:${column}` : ""}`;
-}
-
-function rowsIn(lines: readonly string[], range: Range = { line: 0, column: 0, last: Infinity }): Row[] {
-  return lines.flatMap((text, line) => {
-    const column = line === range.line ? range.column : 0;
-    return line < range.line || line > range.last
-      ? []
-      : { line, column, prefix: "", text: text.slice(column) };
-  });
-}
-
-/** Each match says where it is, unless the lines show their own numbers. */
-function toMatchRow(row: Row, at: number, firstNumber: number, { numberedLines }: Facts): Row {
-  const isLong = row.text.length > EXCERPT_CHARACTERS;
-  const from = isLong ? Math.max(0, at - EXCERPT_CHARACTERS / 2) : 0;
-  const isCut = from + EXCERPT_CHARACTERS < row.text.length;
-  const place = { line: row.line, column: row.column + from };
-  return {
-    ...place,
-    prefix: numberedLines && place.column === 0 ? "" : `${placeOf(place, firstNumber)}: `,
-    text:
-      row.text.slice(from, from + EXCERPT_CHARACTERS) + (isCut ? ` ${RECALL_MARKER} the line goes on]` : ""),
-  };
+/** 0 where we cannot tell, as for a file on another machine. */
+function modifiedAt(path: string): number {
+  try {
+    return statSync(path).mtimeMs;
+  } catch {
+    return 0;
+  }
 }

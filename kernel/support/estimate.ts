@@ -5,5 +5,9 @@ const CHARACTERS_PER_TOKEN = 3.6;
 
 /** For the host thread, which never tokenizes: our own short lines, and text that is not counted yet. */
 export function estimateTokens(text: string): number {
-  return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
+  return tokensIn(text.length);
+}
+
+export function tokensIn(characters: number): number {
+  return Math.ceil(characters / CHARACTERS_PER_TOKEN);
 }

@@ -25,3 +25,24 @@ export function dollars(amount: number): string {
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
+
+/** The start of the character, as a reader sees one, that holds this offset. */
+export function characterStart(text: string, offset: number): number {
+  if (offset <= 0 || offset >= text.length) return Math.max(0, Math.min(offset, text.length));
+  // No character is longer than this, and a line can be megabytes.
+  const from = Math.max(0, offset - 64);
+  return (
+    from +
+    (graphemes ??= new Intl.Segmenter()).segment(text.slice(from, offset + 2)).containing(offset - from)!
+      .index
+  );
+}
+
+let graphemes: Intl.Segmenter | undefined;
+
+/** At most about `length` characters around an offset, with `…` at each cut. */
+export function excerpt(text: string, offset: number, length: number): string {
+  const start = text.length > length ? characterStart(text, offset - length / 2) : 0;
+  const end = characterStart(text, start + length);
+  return `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
+}

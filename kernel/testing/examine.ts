@@ -49,9 +49,10 @@ function ask({ strategy, options }: Subject, { mirror, snapshot }: View): Measur
     },
   };
   const input = snapshot();
-  // A worker leaves these two lists open for speed, and gives each strategy a copy.
+  // A worker leaves these lists open for speed, and gives each strategy a copy.
   Object.freeze(input.calls);
   Object.freeze(input.messages);
+  Object.freeze(input.steps);
   return runStrategy(watched, deepFreeze(options), input, mirror);
 }
 
@@ -86,7 +87,7 @@ function expectCloneable(answer: unknown): void {
 
 function expectNoGrowth({ proposal, saved, savedByGap = [] }: Measured, mirror: Mirror): void {
   const added = -saved - sum(savedByGap, (tokens) => tokens);
-  if (added > 0) {
+  if (added > 0 && proposal.action !== "fold") {
     const { label } = mirror.call(proposal.call)!.facts;
     throw new Error(`its "${proposal.action}" makes the result of "${label}" larger, by ${added} tokens`);
   }

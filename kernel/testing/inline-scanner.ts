@@ -1,17 +1,16 @@
 /** Runs strategies on the test's own thread, where breakpoints and coverage work. */
 import type { TrackedMessage } from "../conversation/tracked.ts";
-import type { Proposal } from "../strategy-api.ts";
 import type { StrategyList } from "../workers/loading/load-strategies.ts";
 import { MirrorLink, type Question } from "../workers/mirror-link.ts";
 import type { Pool } from "../workers/pool.ts";
-import type { Measured, MirrorTask, Moment, ProposeTask } from "../workers/protocol.ts";
+import type { CallProposal, Measured, MirrorTask, Moment, ProposeTask } from "../workers/protocol.ts";
 import type { Scanner, SessionScanner } from "../workers/scanner.ts";
 import { measure } from "../workers/thread/measure.ts";
 import { Mirror } from "../workers/thread/mirror.ts";
 import { examine, type Subject, type View } from "./examine.ts";
 
 export interface Staging {
-  readonly moment: Moment;
+  readonly moment: Omit<Moment, "tokens">;
   /** Whether a waiting edit, due for this many steps, goes in this request. It takes the place of prices. */
   readonly applies: (overdue: number) => boolean;
 }
@@ -37,6 +36,7 @@ export class InlineScanner implements Scanner, SessionScanner {
   close = (): Promise<void> => Promise.resolve();
   isSwitchedOff = (): boolean => false;
   search = (): Promise<never> => Promise.reject(new Error("the tester has no recall"));
+  searchSession = this.search;
 
   count(messages: readonly TrackedMessage[]): Promise<void> {
     return this.worker.link.update(messages);
@@ -44,7 +44,7 @@ export class InlineScanner implements Scanner, SessionScanner {
 
   async propose(messages: readonly TrackedMessage[], asked: Question): Promise<Measured[]> {
     const { moment, applies } = this.staging;
-    const question = { ...asked, moment };
+    const question = { ...asked, moment: { ...asked.moment, ...moment } };
     const seasoned = await this.worker.view(messages, question);
     const restarted = await new InlineWorker().view(messages, question);
     try {
@@ -58,7 +58,7 @@ export class InlineScanner implements Scanner, SessionScanner {
     });
   }
 
-  measure(strategy: string, proposal: Proposal): Measured {
+  measure(strategy: string, proposal: CallProposal): Measured {
     return { strategy, proposal, ...measure(proposal, this.worker.mirror.call(proposal.call)!) };
   }
 }

@@ -1,7 +1,7 @@
 import type { Proposal, Shown, Snapshot, Strategy } from "../strategy-api.ts";
 
 export interface TestSettings<Options> extends Partial<
-  Pick<Snapshot, "rewriteFactor" | "excessTokens" | "objective">
+  Pick<Snapshot, "rewriteFactor" | "excessTokens" | "objective" | "limit">
 > {
   /** As a user would write them. The schema checks them and fills in defaults. */
   readonly options?: Partial<Options>;
@@ -18,7 +18,9 @@ export interface Outcome {
   /** The `text` of each call. */
   readonly texts: readonly string[];
   /** The `state` of each call. */
-  readonly states: readonly Shown["state"][];
+  readonly states: readonly CallOutcome["state"][];
+  /** The messages that stand for folded steps, exactly as the model sees them. */
+  readonly notes: readonly string[];
   /** What the strategy proposed, whether or not it was applied. */
   readonly proposals: readonly Proposal[];
   /** Why the kernel refused proposals, in this request or an earlier one: `protected tool`, for example. */
@@ -28,8 +30,8 @@ export interface Outcome {
 export interface CallOutcome {
   /** The id that proposals use. */
   readonly id: string;
-  readonly state: Shown["state"];
-  /** The result exactly as the model sees it, with the kernel's markers. */
+  readonly state: Shown["state"] | "folded";
+  /** The result exactly as the model sees it, with the kernel's markers. Empty if it is folded. */
   readonly text: string;
   /** The arguments that the model sees. */
   readonly input: Readonly<Record<string, unknown>>;

@@ -36,7 +36,7 @@ export class TestSession {
 
   constructor(subjects: readonly Subject[]) {
     this.scanner = new InlineScanner(subjects);
-    const host = { describe: (call: Call) => this.built.get(call)!.facts };
+    const host = { describe: (call: Call) => this.built.get(call)!.facts, canFold: true };
     this.kernel = createKernel(
       { host, directory: PROJECT, config: ConfigSource.of(CONFIG), strategies: [] },
       { scanner: this.scanner, store: NO_STORE, clock: () => 0, log: silentLog() },
@@ -65,8 +65,13 @@ export class TestSession {
 
   /** Each call as the latest request showed it. */
   async calls(): Promise<CallOutcome[]> {
-    const draft = (await this.kernel.requests.open(this.conversation, (request) => new Draft(request)))!;
-    return draft.calls.map((call) => {
+    const { draft, history } = (await this.kernel.requests.open(this.conversation, (request) => ({
+      draft: new Draft(request),
+      history: request.history,
+    })))!;
+    return history.calls.map((call) => {
+      if (draft.isFolded(call.message))
+        return { id: call.key, state: "folded", text: "", input: {}, attachments: [] };
       const { result, input, attachments } = call.source;
       const rewrite = this.outgoing.rewrites.get(call.source);
       return {
@@ -79,6 +84,10 @@ export class TestSession {
         attachments: rewrite?.dropAttachments ? [] : attachments,
       };
     });
+  }
+
+  get notes(): string[] {
+    return [...this.outgoing.notes.values()];
   }
 
   private get conversation(): Conversation {

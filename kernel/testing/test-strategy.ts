@@ -25,7 +25,14 @@ export async function testStrategy<Options>(
   conversation: readonly Step[],
   settings: TestSettings<Options> = {},
 ): Promise<Outcome> {
-  const { options, alongside = [], cache = "warm", excessTokens = 0, objective = "cost" } = settings;
+  const {
+    options,
+    alongside = [],
+    cache = "warm",
+    excessTokens = 0,
+    objective = "cost",
+    limit = Infinity,
+  } = settings;
   const { rewriteFactor = cache === "none" ? 0 : TYPICAL_REWRITE_FACTOR } = settings;
   const session = new TestSession([...alongside.map((other) => admit(other)), admit(strategy, options)]);
   let proposals: readonly Measured[] = [];
@@ -39,7 +46,13 @@ export async function testStrategy<Options>(
 
     const takesAll = isCold;
     proposals = await session.request({
-      moment: { cache: isCold && cache === "warm" ? "cold" : cache, rewriteFactor, excessTokens, objective },
+      moment: {
+        cache: isCold && cache === "warm" ? "cold" : cache,
+        rewriteFactor,
+        excessTokens,
+        objective,
+        limit,
+      },
       applies: (overdue) => takesAll || (overdue >= 0 && (isLast || cache === "none")),
     });
     isCold = false;
@@ -51,6 +64,7 @@ export async function testStrategy<Options>(
     texts: calls.map(({ text }) => text),
     states: calls.map(({ state }) => state),
     proposals: proposals.filter((each) => each.strategy === strategy.name).map(({ proposal }) => proposal),
+    notes: session.notes,
     refusals: [...session.refusals],
   };
 }

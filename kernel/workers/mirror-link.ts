@@ -10,15 +10,17 @@ const CHARACTERS_PER_TASK = 200_000;
 /** A strategy's timeout is granted once more for this much text that it has not seen before. */
 const CHARACTERS_PER_TIMEOUT = 1_000_000;
 
-export interface Question extends Pick<ProposeTask, "strategies" | "moment" | "fresh"> {
+export interface Question extends Pick<ProposeTask, "strategies" | "moment" | "fresh" | "canFold"> {
   readonly timeoutMs: number;
   readonly editOf: (call: TrackedCall) => Edit | undefined;
+  readonly isFolded: (message: TrackedMessage) => boolean;
 }
 
 /** A message that the worker holds, and the edit that it knows for each of its calls. */
 interface Copy {
   readonly message: TrackedMessage;
   readonly edits: (Edit | undefined)[];
+  isFolded: boolean;
 }
 
 /** Keeps a worker's copy of one session's history current, by sending only what changed. */
@@ -47,9 +49,12 @@ export class MirrorLink {
   }
 
   /** Runs strategies on the history of the last `update`. After `"lost"` or a rejection, update again. */
-  async propose({ editOf, timeoutMs, ...question }: Question): Promise<Tasks["propose"]["output"]> {
+  async propose({ editOf, isFolded, timeoutMs, ...question }: Question): Promise<Tasks["propose"]["output"]> {
     const { id, revision, affinity } = this;
-    const task = { id, revision, shown: this.changedLooks(editOf), ...question };
+    const folded = this.mirrored
+      .filter((copy) => copy.isFolded !== isFolded(copy.message))
+      .map((copy) => [copy.message.source.id, (copy.isFolded = !copy.isFolded)] as const);
+    const task = { id, revision, folded, shown: this.changedLooks(editOf), ...question };
     const allowance = timeoutMs * (1 + Math.floor(this.unseenCharacters / CHARACTERS_PER_TIMEOUT));
     this.unseenCharacters = 0;
     try {
@@ -87,7 +92,7 @@ export class MirrorLink {
     this.revision++;
     this.mirrored.length = keep;
     for (const [index, message] of batch.entries()) {
-      this.mirrored.push({ message, edits: [] });
+      this.mirrored.push({ message, edits: [], isFolded: false });
       this.unseenCharacters += message.characters;
       fillInTokens(message, counts[index]!);
     }
@@ -113,15 +118,19 @@ function withinLimits(message: TrackedMessage): TrackedCall[] {
 }
 
 function toMirrored(message: TrackedMessage): MirroredMessage {
-  const { role, texts, reasoning, attachments } = message.source;
+  const { id, role, texts, reasoning, attachments } = message.source;
   const calls = withinLimits(message);
   return {
+    id,
+    steps: message.steps,
+    userTurns: message.userTurns,
     role,
     texts,
     reasoning,
     attachments,
-    calls: calls.map(({ key, source, facts, attachmentDigests }) => ({
+    calls: calls.map(({ key, handle, source, facts, attachmentDigests }) => ({
       id: key,
+      handle,
       tool: source.tool,
       input: JSON.stringify(source.input),
       status: source.status,
@@ -140,6 +149,8 @@ function toMirrored(message: TrackedMessage): MirroredMessage {
 }
 
 function fillInTokens(message: TrackedMessage, tokens: MessageTokens): void {
+  // A late scan may have been sent it without its text.
+  if (message.isReleased) return;
   message.isCounted = true;
   message.textTokens = tokens.text;
   message.reasoningTokens = tokens.reasoning;

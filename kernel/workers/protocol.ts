@@ -1,6 +1,6 @@
 /** What crosses between the host thread and a worker: addresses and plain data, never a function. */
-import type { Message } from "../conversation/conversation.ts";
-import type { Facts, Proposal, Shown, Snapshot, Strategy, ToolCall } from "../strategy-api.ts";
+import type { Call, Message } from "../conversation/conversation.ts";
+import type { Facts, FoldSteps, Proposal, Shown, Snapshot, Strategy, ToolCall } from "../strategy-api.ts";
 
 /** Each task's input and output. A worker answers `"lost"` when it does not hold the session's history. */
 export interface Tasks {
@@ -8,6 +8,22 @@ export interface Tasks {
   mirror: { input: MirrorTask; output: MessageTokens[] | "lost" };
   propose: { input: ProposeTask; output: StrategyOutcome[] | "lost" };
   search: { input: { readonly lines: readonly string[]; readonly pattern: string }; output: Match[] };
+  searchSession: {
+    /** `file` holds the originals of the texts that are given by key. */
+    input: { readonly texts: readonly SearchedText[]; readonly file: string; readonly pattern: string };
+    output: Found[];
+  };
+}
+
+/** `id` is what the model can recall it by. */
+export type SearchedText = { readonly id: string } & (
+  { readonly key: string } | { readonly call: Pick<Call, "tool" | "input" | "result"> }
+);
+
+/** The first lines of a text that match, and how many more do. */
+export interface Found extends Readonly<Record<"id" | "tool" | "subject", string>> {
+  readonly lines: readonly string[];
+  readonly more: number;
 }
 
 export type Task<Name extends keyof Tasks = keyof Tasks> = {
@@ -51,7 +67,13 @@ export interface MirrorTask extends MirrorVersion {
   readonly append: readonly MirroredMessage[];
 }
 
-export interface MirroredMessage extends Pick<Message, "role" | "texts" | "reasoning" | "attachments"> {
+export interface MirroredMessage extends Pick<
+  Message,
+  "id" | "role" | "texts" | "reasoning" | "attachments"
+> {
+  /** How many of each the history has up to here. The worker may lack some of the old messages. */
+  readonly steps: number;
+  readonly userTurns: number;
   readonly calls: readonly MirroredCall[];
   /** Present if the message has been counted before. */
   readonly tokens?: MessageTokens | undefined;
@@ -59,6 +81,7 @@ export interface MirroredMessage extends Pick<Message, "role" | "texts" | "reaso
 
 export interface MirroredCall {
   readonly id: string;
+  readonly handle: number;
   readonly tool: string;
   /** As JSON, which is what is counted. */
   readonly input: string;
@@ -74,7 +97,10 @@ export interface MessageTokens {
   readonly calls: readonly { readonly input: number; readonly result: number }[];
 }
 
-export type Moment = Pick<Snapshot, "cache" | "rewriteFactor" | "excessTokens" | "objective">;
+export type Moment = Pick<
+  Snapshot,
+  "cache" | "rewriteFactor" | "excessTokens" | "objective" | "tokens" | "limit"
+>;
 
 export interface RunnableStrategy {
   readonly name: string;
@@ -86,12 +112,17 @@ export interface ProposeTask extends MirrorVersion {
   readonly strategies: readonly RunnableStrategy[];
   readonly moment: Moment;
   readonly fresh: readonly string[];
+  /** The messages that have been folded or have come back since the last task. */
+  readonly folded: readonly (readonly [id: string, isFolded: boolean])[];
+  readonly canFold: boolean;
   /** The calls that look different since the last task. */
   readonly shown: readonly (readonly [id: string, shown: Shown])[];
 }
 
 /** A list of `Measured` as JSON, which crosses a thread faster than the objects would. */
 export type StrategyOutcome = { readonly json: string } | { readonly failure: string };
+
+export type CallProposal = Exclude<Proposal, FoldSteps>;
 
 /** A proposal that is well formed, with the tokens that it saves against the original. */
 export interface Measured<Kind extends Proposal = Proposal> {

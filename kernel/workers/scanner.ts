@@ -5,7 +5,7 @@ import type { TrackedMessage } from "../conversation/tracked.ts";
 import { StrategyLoader, type StrategyList } from "./loading/load-strategies.ts";
 import { MirrorLink, type Question } from "./mirror-link.ts";
 import { Pool, WorkerFailure } from "./pool.ts";
-import type { Match, Measured, RunnableStrategy } from "./protocol.ts";
+import type { Found, Match, Measured, RunnableStrategy, Tasks } from "./protocol.ts";
 
 export const MAX_STRATEGY_FAILURES = 3;
 /** For workers that die through no fault of a strategy. */
@@ -31,6 +31,7 @@ export interface SessionScanner {
   isSwitchedOff(strategy: string): boolean;
   /** Also rejects for a pattern that is malformed or takes too long. */
   search(lines: readonly string[], pattern: string): Promise<Match[]>;
+  searchSession(query: Tasks["searchSession"]["input"]): Promise<Found[]>;
 }
 
 export class PoolScanner implements Scanner {
@@ -92,6 +93,10 @@ class PoolSessionScanner implements SessionScanner {
 
   search(lines: readonly string[], pattern: string): Promise<Match[]> {
     return this.pool.run("search", { lines, pattern }, { timeoutMs: SEARCH_TIMEOUT_MS });
+  }
+
+  searchSession(query: Tasks["searchSession"]["input"]): Promise<Found[]> {
+    return this.pool.run("searchSession", query, { timeoutMs: SEARCH_TIMEOUT_MS });
   }
 
   private async ask(messages: readonly TrackedMessage[], question: Question): Promise<Measured[]> {

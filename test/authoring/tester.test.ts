@@ -192,7 +192,7 @@ describe("faults", () => {
   });
 
   test("what the loader would refuse fails", async () => {
-    await expect(testStrategy({ ...dropsOld, apiVersion: 2 as 1 }, [log])).rejects.toThrow(/apiVersion/);
+    await expect(testStrategy({ ...dropsOld, apiVersion: 3 as 1 }, [log])).rejects.toThrow(/apiVersion/);
     await expect(testStrategy(dropsOld, [log], { options: { age: 0 } })).rejects.toThrow(
       "options.age: expected a whole number from 1 up, found 0",
     );

@@ -98,6 +98,8 @@ export const rewriteAll = (messages: readonly any[], rewrite = {}) => ({
       .map((call) => [call, { result: "[dcp]", dropAttachments: false, omitArguments: [], ...rewrite }]),
   ),
   withoutReasoning: new Set<any>(),
+  folded: new Set<any>(),
+  notes: new Map(),
 });
 
 /** The models of the conformance suite, as either line lists them. */

@@ -57,6 +57,7 @@ export interface AppOptions {
   strategies?: string[];
   dataDirectory?: string;
   prompt?: string;
+  canFold?: boolean;
 }
 
 /** One process's kernel. */
@@ -104,6 +105,7 @@ export class App {
       host: {
         describe: (each) => describeCall(each, PROJECT),
         equivalentTools: EQUIVALENT_TOOLS,
+        canFold: this.options.canFold,
         notify: (notice) => this.notices.push(notice),
       },
     });
@@ -116,6 +118,7 @@ export interface Sent {
   calls: Call[];
   results: string[];
   reasoning: string[];
+  notes: string[];
 }
 
 let chats = 0;
@@ -195,7 +198,7 @@ export class Chat {
     return fork;
   }
 
-  async send(method: "prepare" | "project" = "prepare"): Promise<Sent> {
+  async send(method: "prepare" | "project" | "beforeCompaction" = "prepare"): Promise<Sent> {
     const messages = structuredClone(this.messages);
     const conversation = {
       sessionId: this.id,
@@ -204,11 +207,16 @@ export class Chat {
       pruningTools: ["discard", "extract"] as const,
       ...this.traits,
     };
-    const { rewrites, withoutReasoning } = await this.app.kernel[method](conversation);
+    const { rewrites, withoutReasoning, folded, notes } = await this.app.kernel[method](conversation);
     expect(messages).toEqual(this.messages);
 
-    const sent: Sent = { blocks: [], calls: [], results: [], reasoning: [] };
+    const sent: Sent = { blocks: [], calls: [], results: [], reasoning: [], notes: [...notes.values()] };
     for (const message of messages) {
+      const note = notes.has(message) ? [notes.get(message)!] : [];
+      if (folded.has(message)) {
+        sent.blocks.push(...note);
+        continue;
+      }
       const reasoning = withoutReasoning.has(message) ? [] : message.reasoning;
       const calls = message.calls.map((original) => {
         const { result = original.result, dropAttachments, omitArguments } = rewrites.get(original) ?? {};
@@ -219,7 +227,7 @@ export class Chat {
       sent.reasoning.push(...reasoning);
       sent.calls.push(...calls);
       sent.results.push(...calls.map(({ result }) => result));
-      sent.blocks.push(...reasoning, ...message.texts, ...calls.map((each) => JSON.stringify(each)));
+      sent.blocks.push(...reasoning, ...message.texts, ...calls.map((each) => JSON.stringify(each)), ...note);
     }
     return sent;
   }

@@ -150,7 +150,7 @@ describe("a ledger", () => {
   test("from a newer version is left as it is, and so is the request", async () => {
     const { chat } = await prunedChat();
     await chat.app.restart();
-    const newer = "dcp-kernel ledger 2\nsomething new\n";
+    const newer = "dcp-kernel ledger 99\nsomething new\n";
     fs.writeFileSync(chat.ledgerFile, newer);
     await chat.resume();
     const { calls } = await chat.step(read("a.ts"));

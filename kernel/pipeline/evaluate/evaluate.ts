@@ -3,13 +3,15 @@ import { nameResult } from "../../conversation/handles.ts";
 import type { TrackedCall } from "../../conversation/tracked.ts";
 import type { Draft } from "../../edits/draft.ts";
 import { stateOf, tokensSavedBy } from "../../edits/edit.ts";
-import type { PrunedCall } from "../../host.ts";
+import { runOf } from "../../edits/notes.ts";
+import type { FoldedSteps, PrunedCall } from "../../host.ts";
 import type { Order } from "../../ledger/ledger-state.ts";
-import { plan, type Plan } from "../../planning/planner.ts";
+import { plan, planWithFolds, type Plan } from "../../planning/planner.ts";
 import { reprice, type Priced } from "../price.ts";
 import type { Request } from "../read.ts";
 import type { Scan } from "../scan.ts";
 import { admit, type Refusal } from "./admit.ts";
+import { waitingFolds, type WaitingFold } from "./fold.ts";
 import { nudge } from "./nudge.ts";
 import { shortenFresh } from "./shorten.ts";
 import { isShorter, waitingEdits, withChange, type WaitingEdit } from "./waiting.ts";
@@ -17,11 +19,15 @@ import { isShorter, waitingEdits, withChange, type WaitingEdit } from "./waiting
 export interface Decisions extends Pick<Scan, "before" | "failure"> {
   /** The request with the new edits. */
   readonly after: Priced;
-  /** Every edit of an old call that is wanted and allowed, whether or not it is in the plan's batch. */
+  /** Every edit of an old call that is wanted and allowed, and every such fold. */
   readonly waiting: readonly WaitingEdit[];
-  readonly plan: Plan<WaitingEdit>;
+  readonly waitingFolds: readonly WaitingFold[];
+  /** Those of the edits whose results go in this request, by themselves or in a fold. */
+  readonly going: ReadonlySet<WaitingEdit>;
+  readonly plan: Plan<WaitingEdit | WaitingFold>;
   readonly pruned: readonly PrunedCall[];
   readonly shortened: readonly PrunedCall[];
+  readonly folds: readonly FoldedSteps[];
   readonly refusals: readonly Refusal[];
   readonly nudged: boolean;
   /** Those that are still to be carried out. */
@@ -30,57 +36,92 @@ export interface Decisions extends Pick<Scan, "before" | "failure"> {
 
 export function evaluate(request: Request, scan: Scan, orders = request.ledger.orders): Decisions {
   const { before, failure } = scan;
-  if (failure || scan.errors.length > 0) return { ...noDecisions(before, orders), failure };
+  const mayEdit = !failure && scan.errors.length === 0;
+  const fresh = mayEdit ? request.fresh : [];
 
   const draft = before.draft.next();
-  const { shortenings, prunes, refusals } = admit(request, scan.proposals);
-  for (const call of request.fresh) shortenFresh(request, draft, call, shortenings);
+  const { shortenings, prunes, ...forFolds } = admit(request, scan.proposals);
+  for (const call of fresh) shortenFresh(request, draft, call, shortenings);
   const priced = reprice(request, before, draft);
 
   const waitingWith = waitingEdits(request, priced, prunes, scan.addedStrategies);
-  const waiting = waitingWith(orders);
-  const chosen = plan(priced, waiting);
-  const nudged = chosen.batch.length === 0 && nudge(request, priced, waitingWith);
-  const pruned = applyBatch(draft, chosen.batch).map((edit) => describePrune(edit, orders));
-  if (pruned.length > 0) draft.undoDangling();
+  const waiting = mayEdit ? waitingWith(orders) : [];
+  const folds = waitingFolds(request, priced, forFolds, waiting);
+  const outside = waiting.filter(({ call }) => !folds.some(({ leaving }) => leaving.has(call.message)));
+  const chosen = planWithFolds<WaitingEdit | WaitingFold>(priced, waiting, folds, outside);
+  const nudged = mayEdit && chosen.batch.length === 0 && nudge(request, priced, waitingWith);
+
+  const applied = chosen.batch.filter((item) => apply(draft, item));
+  if (applied.length > 0) draft.undoDangling();
   draft.dropBoundReasoning();
 
-  const batch = new Set(chosen.batch.map(({ call }) => call));
+  const batch = new Set(chosen.batch);
+  const going = new Set(waiting.filter((edit) => batch.has(edit) || draft.isFolded(edit.call.message)));
+  const goingCalls = new Set([...going].map(({ call }) => call));
   return {
     before,
     after: reprice(request, before, draft),
+    failure,
     waiting,
+    waitingFolds: folds,
+    going,
     plan: chosen,
-    pruned,
-    shortened: request.fresh.flatMap((call) => describeShortening(priced, call) ?? []),
-    refusals,
+    pruned: applied.flatMap((item) =>
+      "call" in item ? describePrune(draft, item, priced.scale, orders) : [],
+    ),
+    shortened: fresh.flatMap((call) => describeShortening(priced, call) ?? []),
+    folds: applied.flatMap((item) => ("leaving" in item ? describeFold(item) : [])),
+    refusals: forFolds.refusals,
     nudged,
-    orders: orders.filter((order) => isOpen(request, draft, batch, order)),
+    orders: mayEdit ? orders.filter((order) => isOpen(request, draft, goingCalls, order)) : orders,
   };
 }
 
 /** The request goes out with the decisions already made. */
 export function noDecisions(before: Priced, orders: readonly Order[]): Decisions {
   const after = { ...before, draft: before.draft.next() };
-  const none = { waiting: [], pruned: [], shortened: [], refusals: [], nudged: false };
-  return { ...none, before, after, orders, plan: plan(before, []) };
+  const none = {
+    waiting: [],
+    waitingFolds: [],
+    pruned: [],
+    shortened: [],
+    folds: [],
+    refusals: [],
+    nudged: false,
+  };
+  return { ...none, before, after, orders, going: new Set(), plan: plan(before, []) };
 }
 
-function applyBatch(draft: Draft, batch: readonly WaitingEdit[]): WaitingEdit[] {
-  return batch.filter(({ call, change }) => {
-    const edit = withChange(draft, call, change);
-    if (!isShorter(draft, call, edit)) return false;
-    draft.set(call, edit);
+/** Says whether it did. */
+function apply(draft: Draft, item: WaitingEdit | WaitingFold): boolean {
+  if ("leaving" in item) {
+    draft.fold((serial) => item.build(serial));
     return true;
-  });
+  }
+  const edit = withChange(draft, item.call, item.change);
+  if (!isShorter(draft, item.call, edit)) return false;
+  draft.set(item.call, edit);
+  return true;
 }
 
-export function describePrune(
-  { call, change, tokens }: WaitingEdit,
-  orders: readonly Order[] = [],
+/** Its tokens are all that the call's edit saves, as the list of pruned calls gives them later. */
+function describePrune(
+  draft: Draft,
+  { call, change }: WaitingEdit,
+  scale: number,
+  orders: readonly Order[],
 ): PrunedCall {
   const notes = orders.find(({ handle }) => handle === call.handle)?.summary;
-  return { ...nameResult(call, tokens), by: change.by, reason: change.reason, notes };
+  return {
+    ...nameResult(call, tokensSavedBy(draft.editOf(call)) * scale),
+    by: change.by,
+    reason: change.reason,
+    notes,
+  };
+}
+
+export function describeFold({ leaving, by, reason, tokens }: WaitingFold): FoldedSteps {
+  return { ...runOf([...leaving]), by, reason, tokens: Math.round(tokens) };
 }
 
 function describeShortening({ draft, scale }: Priced, call: TrackedCall): PrunedCall | undefined {
@@ -91,8 +132,8 @@ function describeShortening({ draft, scale }: Priced, call: TrackedCall): Pruned
 }
 
 /** An order stays until it is carried out, undone, or its call is gone. */
-function isOpen({ history }: Request, draft: Draft, batch: ReadonlySet<TrackedCall>, order: Order): boolean {
+function isOpen({ history }: Request, draft: Draft, going: ReadonlySet<TrackedCall>, order: Order): boolean {
   const call = history.callWithHandle(order.handle);
-  if (!call || (order.basis && !history.message(order.basis))) return false;
-  return stateOf(draft.changesOf(call)) !== "removed" && !batch.has(call);
+  if (!call || draft.isFolded(call.message) || (order.basis && !history.message(order.basis))) return false;
+  return stateOf(draft.changesOf(call)) !== "removed" && !going.has(call);
 }

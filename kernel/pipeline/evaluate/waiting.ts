@@ -106,10 +106,10 @@ function fromProposal(
   return { call, change, rank, overdue: proposal.overdue ?? 0, isOrdered: false, isUrgent: false };
 }
 
-function fromOrder({ history, protection }: Request, order: Order): Wanted | undefined {
+function fromOrder({ history, protection, layout }: Request, order: Order): Wanted | undefined {
   const { by, reason, basis, isUrgent } = order;
   const call = history.callWithHandle(order.handle);
-  if (!call || protection(call, { by, action: "remove" })) return undefined;
+  if (!call || layout.foldOf(call.message) || protection(call, { by, action: "remove" })) return undefined;
   const cut = removal(call, order);
   const saved = call.resultTokens - estimateTokens(applySplices(call.source.result.split("\n"), cut.splices));
   return {
@@ -138,7 +138,7 @@ function consider(best: Best, draft: Draft, wanted: Wanted): void {
   const tokens = tokensSavedBy(withChange(draft, call, change)) - tokensSavedBy(draft.editOf(call));
   if (tokens <= 0 && !holdsPointers(draft, call)) return;
 
-  const segment = call.message.index;
+  const segment = draft.layout.positionOf(call.message.index);
   // A result follows all of its message's reasoning, but a call can precede some of it.
   const bytes = isRemoval ? draft.attachmentBytesOf(call) : 0;
   const edit = { ...wanted, tokens, bytes, segment, invalidatesFrom: segment + Number(isRemoval) };

@@ -1,10 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { keyName } from "../../config/wording.ts";
-import type { LineRange, Place, Proposal, ToolCall } from "../../strategy-api.ts";
+import type { HistoryStep, LineRange, Place, Proposal, ToolCall } from "../../strategy-api.ts";
 import { plainLine } from "./plain-text.ts";
 
 const MAX_NOTE_CHARACTERS = 300;
+
+const MAX_TITLE_CHARACTERS = 2000;
 
 const index = z.int().nonnegative();
 const range = z.object({ start: index, end: index });
@@ -34,18 +36,33 @@ const proposalSchema = z.discriminatedUnion("action", [
   }),
   prune.extend({ action: z.literal("omitArguments"), names: z.array(z.string()).min(1) }),
   base.extend({ action: z.literal("keep") }),
+  prune.pick({ reason: true, overdue: true }).extend({
+    action: z.literal("fold"),
+    first: z.string(),
+    last: z.string(),
+    digest: z.array(
+      z.object({ title: z.string().max(MAX_TITLE_CHARACTERS).overwrite(plainLine).min(1), text: z.string() }),
+    ),
+  }),
 ]) satisfies z.ZodType<Proposal>;
 
 type FindCall = (id: string) => ToolCall | undefined;
 
 /** A plain copy of a proposal that makes sense. For anything else, it throws an error that says why. */
-export function checkProposal(value: unknown, findCall: FindCall): Proposal {
+export function checkProposal(value: unknown, findCall: FindCall, steps: readonly HistoryStep[]): Proposal {
   const parsed = proposalSchema.safeParse(value);
   if (!parsed.success) {
     const { path, message } = parsed.error.issues[0]!;
     throw new Error(`${keyName(["proposal", ...path])}: ${message}`);
   }
   const proposal = parsed.data;
+  if (proposal.action === "fold") {
+    const [first, last] = [proposal.first, proposal.last].map((id) =>
+      steps.findIndex((step) => step.id === id),
+    );
+    expect(first! >= 0 && first! <= last!, "first and last must be the ids of two steps, in order");
+    return proposal;
+  }
   const call = existing(proposal.call, findCall);
   if ("supersededBy" in proposal && proposal.supersededBy !== undefined) {
     const later = existing(proposal.supersededBy, findCall);

@@ -1,10 +1,11 @@
 /** A worker's entry: the only place where texts are tokenized and strategies are imported and run. */
-import type { Match, StrategyOutcome, Task, Tasks } from "../protocol.ts";
+import type { StrategyOutcome, Task, Tasks } from "../protocol.ts";
 import { messageOf } from "../../support/errors.ts";
 import { deepFreeze } from "./freeze.ts";
 import { Mirror } from "./mirror.ts";
 import { Mirrors } from "./mirrors.ts";
 import { runStrategy } from "./run-strategy.ts";
+import { searchLines, searchSession } from "./search.ts";
 import { silenceOutput } from "./silence.ts";
 import { importStrategy, loadStrategy } from "./strategy-module.ts";
 
@@ -21,7 +22,10 @@ export default async function handle(task: Task): Promise<Tasks[keyof Tasks]["ou
     case "propose":
       return propose(task);
     case "search":
-      return search(task);
+      Atomics.store(task.progress, 0, 1);
+      return searchLines(task.input);
+    case "searchSession":
+      return searchSession(task.input, () => Atomics.add(task.progress, 0, 1));
   }
 }
 
@@ -58,14 +62,4 @@ async function propose({ input, progress }: Task<"propose">): Promise<Tasks["pro
   }
   Atomics.store(progress, 0, 0);
   return outcomes;
-}
-
-/** The worker is ended if the pattern backtracks without end. */
-function search({ input: { lines, pattern }, progress }: Task<"search">): Match[] {
-  Atomics.store(progress, 0, 1);
-  const expression = new RegExp(pattern, "i");
-  return lines.flatMap((text, line) => {
-    const column = text.search(expression);
-    return column < 0 ? [] : [{ line, column }];
-  });
 }

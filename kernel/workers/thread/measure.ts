@@ -1,7 +1,7 @@
 import { gapMarker } from "../../edits/markers.ts";
 import { applySplices, gapRange, removalSplices, textIn } from "../../edits/splices.ts";
-import type { Measured } from "../protocol.ts";
-import type { Gap, Proposal, ToolCall } from "../../strategy-api.ts";
+import type { CallProposal, Measured } from "../protocol.ts";
+import type { Gap, ToolCall } from "../../strategy-api.ts";
 import { sum } from "../../support/sum.ts";
 import { countTokens } from "./tokenizer.ts";
 
@@ -9,7 +9,7 @@ import { countTokens } from "./tokenizer.ts";
 const ANY_HANDLE = 100;
 
 /** The tokens that a proposal would save against the original call. Negative if it makes the call larger. */
-export function measure(proposal: Proposal, call: ToolCall): Pick<Measured, "saved" | "savedByGap"> {
+export function measure(proposal: CallProposal, call: ToolCall): Pick<Measured, "saved" | "savedByGap"> {
   switch (proposal.action) {
     case "shorten": {
       const { gaps = [], trims = [] } = proposal;

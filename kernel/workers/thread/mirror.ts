@@ -1,45 +1,44 @@
 import { shownAfter } from "../../edits/edit.ts";
-import type { MessageTokens, MirroredCall, MirroredMessage, MirrorTask, ProposeTask } from "../protocol.ts";
-import type { Shown, Snapshot, ToolCall, Utterance } from "../../strategy-api.ts";
+import type { MessageTokens, MirroredMessage, MirrorTask, ProposeTask } from "../protocol.ts";
+import type { HistoryStep, Snapshot, ToolCall, Utterance } from "../../strategy-api.ts";
 import { ATTACHMENT_TOKENS } from "../../support/estimate.ts";
 import { sum } from "../../support/sum.ts";
 import { deepFreeze } from "./freeze.ts";
+import {
+  MirroredStep,
+  MirroredToolCall,
+  MirroredUtterance,
+  type Look,
+  type Position,
+  type Present,
+} from "./snapshot.ts";
 import { countTokens } from "./tokenizer.ts";
 
-/** How far the conversation had come at the end of a message. */
-interface Position {
-  readonly steps: number;
-  readonly userTurns: number;
+interface Copy {
+  readonly step: HistoryStep;
+  readonly utterances: readonly Utterance[];
+  readonly position: Position;
+  /** Of the messages up to here. */
   readonly characters: number;
-  readonly calls: number;
-  readonly utterances: number;
+  readonly state: { isFolded: boolean };
 }
 
-/** What changes between requests, which the frozen objects of a snapshot read through their getters. */
-interface Present {
-  end: Position;
-}
-
-/** The same for one call. */
-interface Look {
-  shown: Shown;
-  isFresh: boolean;
-}
-
-const START: Position = { steps: 0, userTurns: 0, characters: 0, calls: 0, utterances: 0 };
+const START: Position = { steps: 0, userTurns: 0 };
 
 /** A worker's copy of one session's history, in the form that strategies see. */
 export class Mirror {
   revision = 0;
-  private readonly positions: Position[] = [];
-  private readonly calls: ToolCall[] = [];
-  private readonly utterances: Utterance[] = [];
+  private readonly copies: Copy[] = [];
   private readonly callsById = new Map<string, { readonly call: ToolCall; readonly look: Look }>();
   private readonly present: Present = { end: START };
   private fresh: readonly Look[] = [];
 
   get characters(): number {
-    return this.present.end.characters;
+    return this.copies.at(-1)?.characters ?? 0;
+  }
+
+  get steps(): HistoryStep[] {
+    return this.copies.map(({ step }) => step);
   }
 
   call(id: string): ToolCall | undefined {
@@ -47,42 +46,16 @@ export class Mirror {
   }
 
   update({ revision, keep, append }: MirrorTask): MessageTokens[] {
-    this.keep(keep);
+    for (const { step } of this.copies.splice(keep))
+      for (const { id } of step.calls) this.callsById.delete(id);
     this.revision = revision + 1;
-    return append.map((message) => this.append(message));
-  }
-
-  private keep(count: number): void {
-    this.positions.length = count;
-    const end = (this.present.end = this.positions.at(-1) ?? START);
-    this.utterances.length = end.utterances;
-    for (const { id } of this.calls.splice(end.calls)) this.callsById.delete(id);
-  }
-
-  private append(message: MirroredMessage): MessageTokens {
-    const { present } = this;
-    const { role, texts, calls, tokens = countMessage(message) } = message;
-    const position: Position = {
-      steps: present.end.steps + Number(role === "assistant"),
-      userTurns: present.end.userTurns + Number(role === "user"),
-      characters: present.end.characters + sum(calls, ({ input, text }) => input.length + text.length),
-      calls: this.calls.length + calls.length,
-      utterances: this.utterances.length + texts.length,
-    };
-    for (const text of texts) this.utterances.push(new MirroredUtterance(role, text, position, present));
-    for (const [index, data] of calls.entries()) {
-      const counts = tokens.calls[index]!;
-      const look = { shown: deepFreeze(shownAfter(undefined, counts.result)), isFresh: false };
-      const call = new MirroredToolCall(data, counts, position, present, look);
-      this.calls.push(call);
-      this.callsById.set(call.id, { call, look });
-    }
-    this.positions.push((present.end = position));
-    return tokens;
+    const counts = append.map((message) => this.append(message));
+    this.present.end = this.copies.at(-1)?.position ?? START;
+    return counts;
   }
 
   /** Returns a source of snapshots. Each has its own lists, as a frozen list is slow to read on Bun. */
-  show({ moment, fresh, shown }: Pick<ProposeTask, "moment" | "fresh" | "shown">): () => Snapshot {
+  show({ moment, fresh, shown, folded, canFold }: ProposeTask): () => Snapshot {
     for (const look of this.fresh) look.isFresh = false;
     this.fresh = fresh.flatMap((id) => this.callsById.get(id)?.look ?? []);
     for (const look of this.fresh) look.isFresh = true;
@@ -90,7 +63,40 @@ export class Mirror {
       const look = this.callsById.get(id)?.look;
       if (look) look.shown = deepFreeze(now);
     }
-    return () => Object.freeze({ ...moment, calls: [...this.calls], messages: [...this.utterances] });
+    const changes = new Map(folded);
+    const calls: ToolCall[] = [];
+    const messages: Utterance[] = [];
+    for (const { step, utterances, state } of this.copies) {
+      if (changes.size > 0) state.isFolded = changes.get(step.id) ?? state.isFolded;
+      if (state.isFolded) continue;
+      for (const call of step.calls) calls.push(call);
+      for (const utterance of utterances) messages.push(utterance);
+    }
+    const steps = canFold ? this.steps : [];
+    return () =>
+      Object.freeze({ ...moment, calls: calls.slice(), messages: messages.slice(), steps: steps.slice() });
+  }
+
+  private append(message: MirroredMessage): MessageTokens {
+    const { present } = this;
+    const { role, texts, steps, userTurns, tokens = countMessage(message) } = message;
+    const position = { steps, userTurns };
+    const calls = message.calls.map((data, index) => {
+      const counts = tokens.calls[index]!;
+      const look = { shown: deepFreeze(shownAfter(undefined, counts.result)), isFresh: false };
+      const call = new MirroredToolCall(data, counts, position, present, look);
+      this.callsById.set(call.id, { call, look });
+      return call;
+    });
+    const state = { isFolded: false };
+    this.copies.push({
+      step: new MirroredStep(message, calls, tokens.text + tokens.reasoning, position, present, state),
+      utterances: texts.map((text) => new MirroredUtterance(role, text, position, present)),
+      position,
+      characters: this.characters + sum(message.calls, ({ input, text }) => input.length + text.length),
+      state,
+    });
+    return tokens;
   }
 }
 
@@ -103,82 +109,4 @@ function countMessage({ texts, reasoning, attachments, calls }: MirroredMessage)
       result: countTokens(call.text) + call.attachments.length * ATTACHMENT_TOKENS,
     })),
   };
-}
-
-class MirroredUtterance implements Utterance {
-  readonly #position: Position;
-  readonly #present: Present;
-
-  constructor(
-    readonly role: Utterance["role"],
-    readonly text: string,
-    position: Position,
-    present: Present,
-  ) {
-    this.#position = position;
-    this.#present = present;
-    Object.freeze(this);
-  }
-
-  get age(): number {
-    return this.#present.end.steps - this.#position.steps;
-  }
-}
-
-class MirroredToolCall implements ToolCall {
-  readonly id: string;
-  readonly tool: string;
-  readonly input: ToolCall["input"];
-  readonly facts: ToolCall["facts"];
-  readonly status: ToolCall["status"];
-  readonly text: string;
-  readonly attachments: readonly string[];
-  readonly tokens: number;
-  readonly inputTokens: number;
-  readonly #position: Position;
-  readonly #present: Present;
-  readonly #look: Look;
-  #lines: readonly string[] | undefined;
-
-  constructor(
-    call: MirroredCall,
-    tokens: MessageTokens["calls"][number],
-    position: Position,
-    present: Present,
-    look: Look,
-  ) {
-    this.id = call.id;
-    this.tool = call.tool;
-    this.input = JSON.parse(call.input) as ToolCall["input"];
-    this.facts = call.facts;
-    this.status = call.status;
-    this.text = call.text;
-    this.attachments = call.attachments;
-    this.tokens = tokens.result;
-    this.inputTokens = tokens.input;
-    this.#position = position;
-    this.#present = present;
-    this.#look = look;
-    deepFreeze(this);
-  }
-
-  get lines(): readonly string[] {
-    return (this.#lines ??= Object.freeze(this.text.split("\n")));
-  }
-
-  get age(): number {
-    return this.#present.end.steps - this.#position.steps;
-  }
-
-  get userTurns(): number {
-    return this.#present.end.userTurns - this.#position.userTurns;
-  }
-
-  get fresh(): boolean {
-    return this.#look.isFresh;
-  }
-
-  get shown(): Shown {
-    return this.#look.shown;
-  }
 }

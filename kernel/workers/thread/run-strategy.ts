@@ -1,4 +1,4 @@
-import type { Measured } from "../protocol.ts";
+import type { CallProposal, Measured } from "../protocol.ts";
 import type { Proposal, Snapshot, Strategy, ToolCall } from "../../strategy-api.ts";
 import { checkProposal } from "./check-proposal.ts";
 import { measure } from "./measure.ts";
@@ -19,7 +19,7 @@ export function runStrategy(
   snapshot: Snapshot,
   mirror: Mirror,
 ): Measured[] {
-  const most = snapshot.calls.length * MAX_PROPOSALS_PER_CALL;
+  const most = Math.max(snapshot.calls.length, snapshot.steps.length) * MAX_PROPOSALS_PER_CALL;
   const answer: unknown = propose(strategy, snapshot, options);
   if (answer instanceof Promise) {
     // Left alone, its rejection would be an unhandled one.
@@ -40,8 +40,12 @@ function propose(strategy: Strategy, snapshot: Snapshot, options: Record<string,
 }
 
 function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Measured {
+  if ((value as Proposal | undefined)?.action === "fold") {
+    // What a fold saves depends on what protection leaves of it, which only the host thread knows.
+    return { strategy, proposal: checkProposal(value, () => undefined, mirror.steps), saved: 0 };
+  }
   // `overdue` grows with every step and does not affect the size.
-  const { overdue, ...stable } = { ...(value as Proposal & { overdue?: number }) };
+  const { overdue, ...stable } = { ...(value as CallProposal & { overdue?: number }) };
   const call = mirror.call(stable.call);
   const slot = `${strategy} ${stable.action}`;
   const json = JSON.stringify(stable);
@@ -50,7 +54,7 @@ function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Meas
     return withOverdue(known.measured, overdue);
   }
 
-  const proposal = checkProposal(value, (id) => mirror.call(id));
+  const proposal = checkProposal(value, (id) => mirror.call(id), []) as CallProposal;
   const measured = { strategy, proposal, ...measure(proposal, call!) };
   if (!latest.has(call!)) latest.set(call!, new Map());
   latest.get(call!)!.set(slot, { json, measured });

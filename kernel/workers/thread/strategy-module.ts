@@ -11,7 +11,8 @@ import type { Strategy } from "../../strategy-api.ts";
 import { describeThrow, plainLine } from "./plain-text.ts";
 import { stoppingTimers } from "./timers.ts";
 
-const API_VERSION = 1;
+/** Each version only adds to the one before. */
+const API_VERSION = 2;
 
 // An `error` completes the sentence "expected ...".
 const strategySchema = z.object({
@@ -66,11 +67,11 @@ export function checkStrategy(value: unknown): Strategy {
 }
 
 function checkVersion({ apiVersion }: Section): void {
-  if (apiVersion === API_VERSION) return;
+  if (apiVersion === 1 || apiVersion === API_VERSION) return;
   throw new Error(
     typeof apiVersion === "number" && apiVersion > API_VERSION
       ? `it needs apiVersion ${apiVersion}, and this dcp-kernel has ${API_VERSION}. Update dcp-kernel, or use an older release of the strategy`
-      : `its default export must declare apiVersion: ${API_VERSION}`,
+      : `its default export must declare apiVersion: 1 or ${API_VERSION}`,
   );
 }
 

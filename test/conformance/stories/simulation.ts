@@ -38,6 +38,7 @@ export class Simulation {
       // Stories are short, so results have to age quickly.
       strategies: {
         stale: { fileSteps: 4, otherSteps: 2, recentSteps: 1 },
+        fold: { enabled: false },
         supersedeWrites: { enabled: story.supersedeWrites },
       },
     };

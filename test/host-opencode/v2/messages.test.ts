@@ -103,7 +103,7 @@ describe("writing", () => {
       messages: [...request2.step("a1", [], [thought()]), ...request2.step("a2", [], [thought(), unknown])],
     };
     const { messages, apply } = readRequest(request, () => ({ time: 0 }));
-    apply({ rewrites: new Map(), withoutReasoning: new Set(messages) });
+    apply({ ...rewriteAll([]), withoutReasoning: new Set(messages) });
     expect(request.messages).toEqual([{ id: "a2", role: "assistant", content: [unknown] }]);
   });
 });
@@ -147,7 +147,7 @@ test("instructions that OpenCode loads in mid-turn start no new turn, and are se
   ];
   const request = { messages };
   const read = readRequest(request, () => ({ time: 0 }));
-  read.apply({ rewrites: new Map(), withoutReasoning: new Set() });
+  read.apply({ ...rewriteAll([]), withoutReasoning: new Set() });
 
   expect(read.messages.map(({ id }) => id)).toEqual(["u1", "a2"]);
   expect(request.messages).toEqual(messages);

@@ -207,8 +207,8 @@ describe("a mistake gives one message with its cause and cure, and the others ru
     ["no API version", bad(esm("mine", "apiVersion: undefined")), /must declare apiVersion: 1/],
     [
       "a later API version",
-      bad("export default { apiVersion: 2 };"),
-      /needs apiVersion 2, and this dcp-kernel has 1\. Update dcp-kernel/,
+      bad("export default { apiVersion: 3 };"),
+      /needs apiVersion 3, and this dcp-kernel has 2\. Update dcp-kernel/,
     ],
     ["a name with a space", bad(esm("my own")), /name: expected up to 60 letters.*found "my own"/],
     ["the user's name", bad(esm("sweep")), /other than discard, extract and sweep, found "sweep"/],

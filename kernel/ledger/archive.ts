@@ -1,0 +1,129 @@
+/** The originals of one session: what `recall` reads and searches, wherever it now is. */
+import type { Call, Message } from "../conversation/conversation.ts";
+import type { History } from "../conversation/history.ts";
+import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
+import { compactionNote } from "../edits/notes.ts";
+import type { StoredCall } from "./ledger-state.ts";
+import { unwritable, type Ledger } from "./ledger.ts";
+import type { Original, OriginalsStore } from "./store.ts";
+import { estimateTokens } from "../support/estimate.ts";
+import { fingerprint } from "../support/fingerprint.ts";
+
+/** The share of the window that the user's words from before a compaction may take. */
+const EARLIER_WORDS_SHARE = 0.15;
+
+/** The id by which the model can recall a message's own words. */
+export function wordsId(messageId: string): string {
+  return `m${fingerprint(messageId).slice(0, 8)}`;
+}
+
+/** A message's words in the shape of a call, whose tool is its role. */
+export function wordsOf({ role, texts, isSummary }: Message): Call {
+  const tool = isSummary ? "summary" : role;
+  return { providerId: "", tool, input: {}, result: texts.join("\n"), status: "completed", attachments: [] };
+}
+
+export class Archive {
+  constructor(
+    readonly originals: OriginalsStore,
+    private readonly history: History,
+    private readonly ledger: Ledger,
+    /** Absent for a host that cannot look back past a compaction. */
+    private readonly findInHost:
+      ((messageId: string, position: number) => Promise<Call | undefined>) | undefined,
+    private readonly report: (problem: string) => void,
+  ) {}
+
+  /** Says whether recall can give these calls back from now on, also after a compaction. */
+  async keepCalls(calls: readonly TrackedCall[]): Promise<boolean> {
+    return this.findInHost !== undefined || this.keep(calls.map(toOriginal));
+  }
+
+  /** Says whether they can be recalled and searched without their text in memory. */
+  keepMessages(messages: readonly TrackedMessage[]): Promise<boolean> {
+    return this.keep(
+      messages
+        .filter(({ isReleased }) => !isReleased)
+        .flatMap(({ source, calls }) => [
+          ...(source.texts.length > 0 ? [{ key: wordsId(source.id), call: wordsOf(source) }] : []),
+          ...calls.map(toOriginal),
+        ]),
+    );
+  }
+
+  /** The host replaces these messages with a summary. `window` is the size of a request, in tokens. */
+  async keepCompacted(
+    messages: readonly TrackedMessage[],
+    now: number,
+    window: number,
+    carriesWords: boolean,
+  ): Promise<void> {
+    const { ledger } = this;
+    const unknown = messages.filter(({ source }) => !ledger.state.compacted.has(source.id));
+    if (unknown.length === 0 || !(await this.keepMessages(unknown))) return;
+    const isTyped = ({ role, isSummary, isAutomatic }: Message): boolean =>
+      role === "user" && !isSummary && !isAutomatic;
+    ledger.record({
+      compacted: unknown.map(({ source }, at) => [
+        source.id,
+        { isTyped: isTyped(source), endedAt: unknown[at + 1]?.source.time ?? now },
+      ]),
+      compactedChanges: unknown.flatMap(({ calls }) =>
+        calls.flatMap((call) => changedBy(call).map((path) => [path, call.handle] as const)),
+      ),
+    });
+    ledger.record({
+      earlierWords: carriesWords ? await this.earlierWords(EARLIER_WORDS_SHARE * window) : "",
+    });
+  }
+
+  async findCall({ key, fingerprint }: StoredCall): Promise<Call | undefined> {
+    // The host may have cleared the result in its requests, and still have it in store.
+    const call = this.history.call(key);
+    const live = call?.message.isReleased ? undefined : call?.source;
+    if (live && !live.isFixed) return live;
+    const { messageId, position } = splitCallKey(key);
+    const fromHost = await this.findInHost?.(messageId, position).catch(() => undefined);
+    return fromHost ?? (await this.originals.find(fingerprint)) ?? live;
+  }
+
+  async findWords(id: string): Promise<Call | undefined> {
+    const live = this.history.messages.find(
+      ({ source, isReleased }) => !isReleased && wordsId(source.id) === id,
+    );
+    return live ? wordsOf(live.source) : this.originals.find(id);
+  }
+
+  /** The first prompt, and the newest that fit. */
+  private async earlierWords(tokens: number): Promise<string> {
+    const { compacted, lastHandle } = this.ledger.state;
+    const typed = [...compacted].filter(([, { isTyped }]) => isTyped);
+    const found = await Promise.all(typed.map(([id]) => this.originals.find(wordsId(id))));
+    const prompts = found.flatMap((words) => words ?? []);
+    let room = tokens;
+    const fits = ({ result }: Call): boolean =>
+      estimateTokens(result) <= room && (room -= estimateTokens(result)) >= 0;
+    const chosen = new Set([...prompts.slice(0, 1), ...prompts.slice(1).reverse()].filter(fits));
+    const texts = prompts.filter((prompt) => chosen.has(prompt)).map(({ result }) => result);
+    return prompts.length > 0 ? compactionNote(texts, prompts.length - texts.length, lastHandle) : "";
+  }
+
+  private async keep(originals: readonly Original[]): Promise<boolean> {
+    try {
+      if (originals.length > 0) await this.originals.keep(originals);
+      return true;
+    } catch (error) {
+      this.report(unwritable(this.originals.file, error));
+      return false;
+    }
+  }
+}
+
+/** A command that fails may still have written. */
+export function changedBy({ facts }: TrackedCall): readonly string[] {
+  return !facts.failed || facts.kind === "command" ? facts.changes : [];
+}
+
+function toOriginal({ fingerprint, source }: TrackedCall): Original {
+  return { key: fingerprint, call: source };
+}

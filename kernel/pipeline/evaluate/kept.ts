@@ -1,0 +1,77 @@
+/** Which messages of a run a fold leaves in the request, whole and word for word. */
+import type { TrackedCall, TrackedMessage } from "../../conversation/tracked.ts";
+import type { Draft } from "../../edits/draft.ts";
+import { textIn } from "../../edits/splices.ts";
+import { sum } from "../../support/sum.ts";
+import type { Priced } from "../price.ts";
+import type { Request } from "../read.ts";
+
+/** Of the room in the window: the kept words may take `most`, and then the oldest go until they take `left`. */
+const WORDS_SHARE = { most: 0.6, left: 0.45 };
+
+/** In order. `messages` are those of the run that are still sent. */
+export function keptMessages(
+  request: Request,
+  priced: Priced,
+  messages: readonly TrackedMessage[],
+  by: string,
+  keepers: ReadonlyMap<string, string>,
+): Set<TrackedMessage> {
+  const { draft, scale, model, fixedTokens } = priced;
+  const isOutdated = outdatedIn(draft);
+  const holds =
+    (action: "fold" | "foldWords") =>
+    (message: TrackedMessage): boolean =>
+      message.calls.some(
+        (call) =>
+          keepers.has(call.key) || request.protection(call, { by, action, isOutdated: isOutdated(call) }),
+      );
+  const isWords = ({ source, calls }: TrackedMessage): boolean =>
+    source.role === "user" || source.isSummary || (calls.length === 0 && source.texts.length > 0);
+  const kept = new Set(messages.filter((message) => isWords(message) || holds("fold")(message)));
+
+  // A limit of the user's own, or a price tier, takes none of their words.
+  const allowed = ((model.compactsAt ?? model.inputLimit ?? Infinity) - fixedTokens) / scale;
+  let tokens = sum(kept, (message) => draft.tokensOf(message));
+  if (tokens <= WORDS_SHARE.most * allowed) return kept;
+
+  const prompts = draft.messages.filter(({ source }) => source.role === "user" && !source.isSummary);
+  const mayGo = [...kept].filter(
+    (message) =>
+      message !== draft.messages[0] &&
+      message !== prompts[0] &&
+      message !== prompts.at(-1) &&
+      !message.source.isSummary &&
+      !holds("foldWords")(message),
+  );
+  // The user's words are the last to go.
+  for (const message of mayGo.sort(
+    (a, b) => Number(a.source.role === "user") - Number(b.source.role === "user"),
+  )) {
+    if (tokens <= WORDS_SHARE.left * allowed) break;
+    kept.delete(message);
+    tokens -= draft.tokensOf(message);
+  }
+  return kept;
+}
+
+/** Whether another call says the same: an earlier one with the same instructions, or else a later one of its tool. */
+function outdatedIn({ calls }: Draft): (call: TrackedCall) => boolean {
+  const firstWith = new Map<string, TrackedCall>();
+  const latestOf = new Map<string, TrackedCall>();
+  for (const call of calls) {
+    if (call.facts.instructions && !firstWith.has(instructionsOf(call)))
+      firstWith.set(instructionsOf(call), call);
+    if (!call.facts.failed) latestOf.set(call.source.tool, call);
+  }
+  return (call) =>
+    (call.facts.instructions ? firstWith.get(instructionsOf(call)) : latestOf.get(call.source.tool)) !== call;
+}
+
+const knownInstructions = new WeakMap<TrackedCall, string>();
+
+function instructionsOf(call: TrackedCall): string {
+  if (!knownInstructions.has(call))
+    knownInstructions.set(call, textIn(call.source.result.split("\n"), call.facts.instructions!));
+  return knownInstructions.get(call)!;
+}

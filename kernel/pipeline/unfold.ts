@@ -1,0 +1,66 @@
+/** The repairs that concern folds. */
+import type { TrackedMessage } from "../conversation/tracked.ts";
+import type { Draft } from "../edits/draft.ts";
+import { originalTokens } from "../edits/draft.ts";
+import type { Place } from "../edits/layout.ts";
+import { sum } from "../support/sum.ts";
+import type { Request } from "./read.ts";
+
+/** What is brought back may fill the window this far. Beyond it the host would compact, and lose it again. */
+const ROOM = 0.7;
+
+/** Of the folded steps that have since been protected, the newest that fit. */
+export function stepsThatFit(
+  { model }: Request,
+  draft: Draft,
+  wanted: readonly TrackedMessage[],
+): TrackedMessage[] {
+  if (wanted.length === 0) return [];
+  let room =
+    ROOM * (model.compactsAt ?? model.inputLimit ?? Infinity) -
+    sum(draft.messages, (each) => draft.tokensOf(each));
+  return wanted
+    .toReversed()
+    .filter((message) => originalTokens(message) <= room && (room -= originalTokens(message)) >= 0);
+}
+
+/** Each step comes back whole, before the note of its run. */
+export function unfold(request: Request, draft: Draft, from: number): void {
+  const steps = stepsThatFit(
+    request,
+    draft,
+    request.unfolding.filter(({ index }) => index >= from),
+  );
+  for (const { fold, first, last } of draft.layout.folds) {
+    const own = steps.filter(({ index }) => first <= index && index <= last);
+    if (own.length === 0) continue;
+    const kept = [...fold.kept, ...own.map(({ source, index }): Place => [source.id, index])];
+    draft.fold((serial) => ({ ...fold, serial, kept: kept.sort((a, b) => a[1] - b[1]) }));
+  }
+}
+
+/** A note with the user's earlier words goes after a new summary. It is a fold that takes nothing out. */
+export function followSummary({ history, ledger, previous, canFold }: Request, draft: Draft): void {
+  const summary = history.messages.slice(0, 2).findLast(({ source }) => source.isSummary);
+  if (
+    !canFold ||
+    !summary ||
+    !ledger.earlierWords ||
+    !previous?.wasCompacted ||
+    draft.layout.notes.has(summary)
+  )
+    return;
+  // After an undo to before a compaction, the history may start with an older summary than the words are for.
+  if (ledger.compacted.has(summary.source.id)) return;
+  const place: Place = [summary.source.id, summary.index];
+  const notes = [[place, ledger.earlierWords] as const];
+  draft.fold((serial) => ({
+    serial,
+    by: "compaction",
+    reason: "compaction",
+    first: place,
+    last: place,
+    kept: [place],
+    notes,
+  }));
+}

@@ -1,0 +1,161 @@
+import type { Call, Message } from "./conversation/conversation.ts";
+import { History } from "./conversation/history.ts";
+import type { TrackedCall, TrackedMessage } from "./conversation/tracked.ts";
+import { Layout, placeFolds } from "./edits/layout.ts";
+import type { Host } from "./host.ts";
+import { Archive } from "./ledger/archive.ts";
+import { inherit, sharedCalls, type SharedCall } from "./ledger/inheritance.ts";
+import { LedgerState } from "./ledger/ledger-state.ts";
+import { Ledger } from "./ledger/ledger.ts";
+import type { Store, StoredSession } from "./ledger/store.ts";
+import { FOLDED_CHARACTERS } from "./limits.ts";
+import type { Log } from "./log.ts";
+import type { Notifier } from "./notifier.ts";
+import type { Request } from "./pipeline/read.ts";
+import type { Facts } from "./strategy-api.ts";
+import { inSlices } from "./support/deadline.ts";
+import { sum } from "./support/sum.ts";
+import type { Scanner, SessionScanner } from "./workers/scanner.ts";
+
+export interface SessionServices {
+  readonly host: Host;
+  readonly store: Store;
+  readonly scanner: Scanner;
+  readonly notifier: Notifier;
+  readonly log: Log;
+}
+
+/** All that is kept for one session. Nothing in it is shared with another. */
+export class Session {
+  readonly history: History;
+  readonly ledger: Ledger;
+  readonly scanner: SessionScanner;
+  readonly stored: StoredSession;
+  readonly archive: Archive;
+  readonly canFold: boolean;
+  private unfolding: { key: readonly unknown[]; ids: readonly string[] } = { key: [], ids: [] };
+  private tidiedCharacters = 0;
+  private publishedOpening: string | undefined;
+
+  constructor(
+    readonly id: string,
+    private readonly services: SessionServices,
+  ) {
+    const { host, store, scanner, notifier } = services;
+    this.stored = store.session(id);
+    this.history = new History(host);
+    const report = (message: string): void => notifier.storageFailed(id, message);
+    this.ledger = new Ledger(this.stored.journal, report);
+    this.archive = new Archive(
+      this.stored.originals,
+      this.history,
+      this.ledger,
+      host.findCall?.bind(host, id),
+      report,
+    );
+    this.canFold = host.canFold === true;
+    this.scanner = scanner.open((strategy, cause) => notifier.strategyFailed(id, strategy, cause));
+  }
+
+  /** Brings the history up to date, and gives every call in it a handle. */
+  async follow(messages: readonly Message[]): Promise<void> {
+    const { history, ledger } = this;
+    if (this.archive.originals.wasLost())
+      history.forget(history.messages.filter(({ isReleased }) => isReleased));
+    await history.update(messages);
+    if (ledger.state.lastHandle === 0 && !ledger.state.request) await this.inheritFromParent();
+    ledger.register(history.calls);
+    this.publishOpening();
+  }
+
+  /**
+   * Places the ledger's folds, and finds the folded steps that have since been protected. That looks at every
+   * folded call, so it is done again only when something in `terms` is another object.
+   */
+  async layOut(
+    isProtected: (call: TrackedCall, by: string) => boolean,
+    terms: readonly unknown[],
+  ): Promise<{ layout: Layout; unfolding: TrackedMessage[] }> {
+    const { history, ledger } = this;
+    const layout = new Layout(history, this.canFold ? placeFolds(history, ledger.state.folds) : []);
+    const key = [...terms, ...layout.folds.map(({ fold }) => fold)];
+    if (key.length !== this.unfolding.key.length || key.some((term, at) => term !== this.unfolding.key[at])) {
+      const isWanted = (message: TrackedMessage): boolean => {
+        const fold = layout.foldOf(message);
+        return fold !== undefined && message.calls.some((call) => isProtected(call, fold.by));
+      };
+      this.unfolding = { key, ids: history.messages.filter(isWanted).map(({ source }) => source.id) };
+    }
+    const unfolding = this.unfolding.ids.flatMap((id) => history.message(id) ?? []);
+    // A list from `latestMessages` does not have the text either.
+    const needed = [...layout.messages, ...unfolding].filter(
+      (each) => each.isReleased && each.source !== history.given[each.index],
+    );
+    if (needed.length === 0) return { layout, unfolding };
+    history.forget(needed);
+    await this.follow(history.given);
+    return this.layOut(isProtected, terms);
+  }
+
+  /** After a request: what the host has dropped, or was folded long ago, leaves memory. */
+  async tidy({ layout, unfolding, previous, model, now }: Request, sent: Layout): Promise<void> {
+    const { history, archive } = this;
+    const { absent } = history;
+    // A host that did not announce its compaction.
+    if (previous?.wasCompacted && history.messages.slice(0, 2).some(({ source }) => source.isSummary)) {
+      await archive.keepCompacted(absent, now, model.inputLimit ?? Infinity, false);
+    }
+    history.forget(absent);
+
+    if (sent === layout && history.characters < this.tidiedCharacters + FOLDED_CHARACTERS) return;
+    const wanted = new Set(unfolding);
+    const folded = history.messages.filter(
+      (each) => !each.isReleased && sent.foldOf(each) && !wanted.has(each),
+    );
+    let characters = sum(folded, (message) => message.characters);
+    const old =
+      characters > 2 * FOLDED_CHARACTERS
+        ? folded.filter((each) => (characters -= each.characters) > FOLDED_CHARACTERS)
+        : [];
+    if (await archive.keepMessages(old)) await inSlices(old, (message) => history.release(message));
+    this.tidiedCharacters = history.characters;
+  }
+
+  describe(call: Call): Facts {
+    return this.services.host.describe(call);
+  }
+
+  /** A session that we first meet with calls in it may be a fork of one that we know. */
+  private async inheritFromParent(): Promise<void> {
+    const { history } = this;
+    const [opening] = history.calls;
+    if (!opening) return;
+    let best: { parent: LedgerState; shared: SharedCall[] } | undefined;
+    for await (const { entries, handle } of this.services.store.relatives(opening.fingerprint)) {
+      const parent = new LedgerState(entries);
+      const shared = sharedCalls(parent, handle, history);
+      if (shared.length > (best?.shared.length ?? 0)) best = { parent, shared };
+      if (shared.length === history.calls.length) break;
+    }
+    if (!best) return;
+    this.ledger.record(inherit(best.parent, best.shared, history));
+    this.services.log.debug(
+      { sessionId: this.id, calls: best.shared.length },
+      "a fork inherits its parent's decisions",
+    );
+    await this.archive.keepCalls(best.shared.flatMap(([{ edit }, own]) => (edit?.changes.length ? own : [])));
+  }
+
+  private publishOpening(): void {
+    const [opening] = this.history.calls;
+    if (!opening || this.publishedOpening === opening.key) return;
+    this.publishedOpening = opening.key;
+    const { fingerprint, handle } = opening;
+    if (!this.ledger.state.openings.has(fingerprint)) this.ledger.record({ openings: [fingerprint] });
+    try {
+      this.stored.addOpening(fingerprint, handle);
+    } catch (error) {
+      this.services.log.warn({ err: error }, "forks will not find this session");
+    }
+  }
+}
