@@ -1,7 +1,8 @@
 import type { Proposal, Shorten, Strategy, ToolCall } from "../kernel/strategy-api.ts";
 import { addTo } from "./support/groups.ts";
+import { memoize } from "./support/memoize.ts";
 import { allowedToPoint } from "./support/pointers.ts";
-import { signatureOf } from "./support/repeats.ts";
+import { digestOf, signatureOf } from "./support/repeats.ts";
 import { canSupersede, isRemovable, MIN_TOKENS, supersede } from "./support/removal.ts";
 
 export default {
@@ -45,9 +46,7 @@ function deduplicate(repeats: readonly ToolCall[], allowed: ReadonlySet<ToolCall
 }
 
 /** Images come with the same few words, so there it is the images that tell results apart. */
-function keyOf({ text, attachments }: ToolCall): string {
-  return attachments.join() || text;
-}
+const keyOf = memoize(({ text, attachments }: ToolCall): string => attachments.join() || digestOf(text));
 
 function hasSameResult(a: ToolCall, b: ToolCall): boolean {
   return (

@@ -5,8 +5,8 @@ import { stripVTControlCharacters } from "node:util";
 /* eslint-disable no-control-regex */
 /** A change of style, erasing to the end of the line, or hiding and showing the cursor. */
 const CODE = /\x1b\[(?:([\d;]*)m|0?K|\?25[lh])/g;
-/** Without the codes, `10` and `50` would be `1050`. */
-const CODES_IN_WORD = /\d(?:\x1b\[[\d;]*[mK])+\d|\p{L}(?:\x1b\[[\d;]*[mK])+\p{L}/u;
+/** With each code cut down to its first character. Without them, `10` and `50` would be `1050`. */
+const CODES_IN_WORD = /\d\x1b+\d|\p{L}\x1b+\p{L}/u;
 /** Any other code may move the cursor, or hold a link's address. */
 const OTHER_CODE = /[\x1b\x9b\x9d]/;
 
@@ -15,7 +15,8 @@ const RED = /^(?:[✗✘✖×❯]|(?:\d+ )?(?:fail(?:ed|ing)?|errors?):?)$/i;
 const GREEN = new RegExp(`^(?:[✓✔√]|(?:\\d+ )?(?:pass(?:ed|ing)?|ok|info):?)$|${DURATION}`, "i");
 const YELLOW = new RegExp(`^(?:\\d+ )?(?:warn(?:ings?)?|skipped):?$|${DURATION}`, "i");
 /** What test runners play down. Other faint text may be what was skipped or switched off. */
-const FAINT = /^(?:[\s\p{P}|>]|\d[\d.]* ?(?:m?s|tests?)|Test Files|Tests|Start at|Duration)*$/u;
+const FAINT =
+  /^(?:[\s\p{P}|>]|\d[\d.]* ?(?:m?s|tests?)|Test Files|Tests|Start at|Duration)*$|^\[(?:\w+ )?\d[\dTZ:.-]+\]$/u;
 /** For each colour, the text that says the same. */
 const SAID_BY: Readonly<Record<string, RegExp>> = {
   2: FAINT,
@@ -51,7 +52,11 @@ export function withoutDecoration(lines: readonly string[]): string[] {
     const startsPlain = style.size === 0;
     const isSaid = stretchesOf(line, style).every(saysItself);
     const plain = line.replace(CODE, "");
-    const isWhole = startsPlain && style.size === 0 && !CODES_IN_WORD.test(line) && !OTHER_CODE.test(plain);
+    const isWhole =
+      startsPlain &&
+      style.size === 0 &&
+      !CODES_IN_WORD.test(line.replace(CODE, "\x1b")) &&
+      !OTHER_CODE.test(plain);
     // The kernel judges a trim by this function, which does not know every spelling of a code.
     return isSaid && isWhole && plain === stripVTControlCharacters(line) ? plain : line;
   });
@@ -69,7 +74,11 @@ function stretchesOf(line: string, style: Style): Stretch[] {
   (line.split(CODE) as (string | undefined)[]).forEach((piece, index) => {
     if (piece === undefined) return;
     if (index % 2 === 1) return restyle(style, piece);
-    const look = [...style.values()].join(" ");
+    // Beside a colour, weight adds nothing.
+    const look =
+      style.size === 2 && style.has("weight") && style.has("colour")
+        ? style.get("colour")!
+        : [...style.values()].join(" ");
     const last = stretches.at(-1);
     if (last?.look === look) last.text += piece;
     else if (piece !== "") stretches.push({ text: piece, look });
@@ -89,6 +98,5 @@ function restyle(style: Style, parameters: string): void {
 }
 
 function saysItself({ text, look }: Stretch): boolean {
-  const colour = look.replace(/^[12] | [12]$/, "");
-  return look === "" || SAID_BY[colour]?.test(text.trim()) === true;
+  return look === "" || SAID_BY[look]?.test(text.trim()) === true;
 }

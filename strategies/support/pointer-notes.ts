@@ -10,9 +10,14 @@ const NUMBER = /^\s*(\d+)[:\t→-]/;
 const SIGN = /^[-+]/;
 /** Something to search for, and nothing that could end the quote or would be altered in a marker. */
 const HAS_WORD = /[\p{L}\p{N}]{3}/u;
-const UNQUOTABLE = /`|\[dcp|(?!\t)[\p{Cc}\p{Cs}\p{Bidi_Control}]/u;
-/** Two of them fit in a note. Lines are quoted whole or not at all. */
+const UNQUOTABLE = /`|…$|\[dcp/u;
+const CONTROL = /(?!\t)[\p{Cc}\p{Cs}\p{Bidi_Control}]/u;
+/** Two of them fit in a note. */
 const MAX_QUOTE_LENGTH = 110;
+/** A long line goes by its opening if no other line shares this much of it. */
+const OPENING_LENGTH = 28;
+/** It ends before a space or an ASCII sign, so it halves no word and no character. */
+const OPENING = new RegExp(`^.{${OPENING_LENGTH},}?(?<! )(?=[ -/:-@].{8})`);
 
 /** The gap for a run, or for as much of it as can be named. */
 export function gapFor(own: Source, run: Run): Gap | undefined {
@@ -75,11 +80,22 @@ function betweenQuotes({ start, end, target, shift }: Run): LineRange | undefine
   return start < end ? { start, end } : undefined;
 }
 
-function quoteOf(target: View, line: number): string | undefined {
-  const text = textAt(target.source, line).trim();
-  if (text.length > MAX_QUOTE_LENGTH || !HAS_WORD.test(text) || UNQUOTABLE.test(text)) return undefined;
-  const quote = squeezed(text);
-  return readingsOf(target.source).get(quote) === 1 ? quote : undefined;
+function quoteOf({ source }: View, line: number): string | undefined {
+  const text = textAt(source, line).trim();
+  if (CONTROL.test(text)) return undefined;
+  const whole = squeezed(text);
+  const readings = readingsOf(source);
+  const opening = OPENING.exec(whole)?.[0];
+  if (opening && isQuotable(opening) && readings.get(openingKey(whole)) === 1) return `${opening}…`;
+  return isQuotable(whole) && readings.get(whole) === 1 ? whole : undefined;
+}
+
+function isQuotable(text: string): boolean {
+  return text.length <= MAX_QUOTE_LENGTH && HAS_WORD.test(text) && !UNQUOTABLE.test(text);
+}
+
+function openingKey(text: string): string {
+  return `${text.slice(0, OPENING_LENGTH)}…`;
 }
 
 /** How many lines a quote could mean. Hidden lines count, since they may come back. */
@@ -87,7 +103,7 @@ const readingsOf = memoize((source: Source): ReadonlyMap<string, number> => {
   const counts = new Map<string, number>();
   const count = (text: string): void => {
     const reading = squeezed(text);
-    counts.set(reading, (counts.get(reading) ?? 0) + 1);
+    for (const key of [reading, openingKey(reading)]) counts.set(key, (counts.get(key) ?? 0) + 1);
   };
   for (const line of source.lines.map(asTrimmed)) {
     count(line);

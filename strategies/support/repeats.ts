@@ -1,4 +1,5 @@
 /** Tells when two calls ask for the same thing. */
+import { createHash } from "node:crypto";
 import type { FileRead, ToolCall } from "../../kernel/strategy-api.ts";
 import { memoize } from "./memoize.ts";
 
@@ -17,7 +18,12 @@ export const purposeOf = memoize((call: ToolCall): string =>
 
 function signature({ tool, input }: ToolCall, counts: (name: string) => boolean): string {
   const given = Object.entries(input).filter(([name, value]) => value !== null && counts(name));
-  return JSON.stringify([tool, Object.fromEntries(given)], withSortedKeys);
+  return digestOf(JSON.stringify([tool, Object.fromEntries(given)], withSortedKeys));
+}
+
+/** A key for a map. V8 hashes a long string by its length alone, so texts as keys would collide. */
+export function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("base64");
 }
 
 function withSortedKeys(_key: string, value: unknown): unknown {

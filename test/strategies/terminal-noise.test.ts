@@ -15,6 +15,11 @@ test("colour that only repeats the words goes, and the text stays", async () => 
   expect(await sent(command("npm test", coloured))).toBe(lines(20).replaceAll(/^.*$/gm, "✓ $& 3ms"));
 });
 
+test("codes may follow each other, and part a number from its unit", async () => {
+  const line = "\x1b[1m\x1b[32mPASS\x1b[39m\x1b[22m cart\x1b[32m 15\x1b[2mms\x1b[22m\x1b[39m\n";
+  expect(await sent(command("npm test", `${line.repeat(5)}end`))).toBe(`${"PASS cart 15ms\n".repeat(5)}end`);
+});
+
 test("a progress line keeps its last frame", async () => {
   const output = `Cloning\n${frames((percent) => `Receiving objects: ${percent}%, ${percent} KiB`)}, done.\nok`;
   expect(await sent(command("git clone x", output))).toBe(

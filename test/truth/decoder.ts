@@ -114,9 +114,10 @@ function between(lines: readonly Line[], first: string, last: string, note: stri
   const find = (quote: string) =>
     only(
       lines.flatMap(({ text }, at) => {
-        const margin = [/^/, NUMBER, /^\+/].find(
-          (pattern) => text.replace(pattern, "").trim().replace(/\s+/g, " ") === quote,
-        );
+        const margin = [/^/, NUMBER, /^\+/].find((pattern) => {
+          const words = text.replace(pattern, "").trim().replace(/\s+/g, " ");
+          return quote.endsWith("…") ? words.startsWith(quote.slice(0, -1)) : words === quote;
+        });
         return margin ? { at, margin } : [];
       }),
       note,

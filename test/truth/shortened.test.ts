@@ -33,6 +33,7 @@ async function play(steps: readonly (Call | Call[] | "pause")[], app = newApp())
       if (decoded[at]) expect(meaningOf(textOf(decoded[at], result))).toBe(meaningOf(result));
     }
   }
+  expect(sent.results.join()).not.toMatch(/\p{Surrogate}|\uFFFD/u);
   expect(app.problems).toEqual([]);
   return sent.results;
 }
@@ -139,6 +140,7 @@ test("every result of a generated session can be rebuilt from each request", asy
       "[8/30] t7.sql ERR 42\r[9/30] t8.sql",
       "same row, again\n".repeat(12),
     ],
+    ...[`${"x".repeat(27)}🙂 and then some more`, `${"x".repeat(27)}🙂 and then something else`],
     ...DECORATED.keys(),
     ...DECORATED.values(),
   );
@@ -190,5 +192,6 @@ test("every result of a generated session can be rebuilt from each request", asy
     /same as all of/,
     /` to `.*`: see #/,
   ];
-  for (const form of [...forms, / in patchText: see the last/]) expect(form.test(seen), `${form}`).toBe(true);
+  for (const form of [...forms, /…` to /, / in patchText: see the last/])
+    expect(form.test(seen), `${form}`).toBe(true);
 });
