@@ -10,6 +10,8 @@ const TEST_COMMAND = /\b(tests?|spec|vitest|jest|pytest|mocha|tox|gotestsum)\b/;
 const TEST_REPORT = /Tests:? .{0,60}\d passed|\d passed.{0,60} in \d|^(ok {2}\t|--- PASS: )/m;
 /** An agent that filters the output has chosen its lines. */
 const FILTER = /\|\s*(grep|egrep|rg|awk)\b/;
+/** A wrapper, as in `rtk read test.log`, hides from `facts.reads` that the output is a file's text. */
+const PRINTS_FILE = /\s(read|cat|show) +[^\s|;&]/;
 
 export default {
   apiVersion: 1,
@@ -31,7 +33,8 @@ export default {
 } satisfies Strategy<Options>;
 
 function isTestRun({ facts: { kind, reads, command = "" }, text }: ToolCall): boolean {
-  if (kind !== "command" || reads.length > 0 || FILTER.test(command)) return false;
+  if (kind !== "command" || reads.length > 0 || FILTER.test(command) || PRINTS_FILE.test(command))
+    return false;
   return TEST_COMMAND.test(command) || TEST_REPORT.test(text);
 }
 

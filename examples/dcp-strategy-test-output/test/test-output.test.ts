@@ -65,3 +65,12 @@ test("folds only runs of minLines", async () => {
     "whole",
   ]);
 });
+
+test("a failure that was drawn over a pass stays", async () => {
+  expect(await sent(`${passes}\n ✓ t6.sql\rt7.sql ERR 42\n${passes}`)).toContain("t7.sql ERR 42");
+});
+
+test("a wrapper may have printed a file", async () => {
+  const printed = command("rtk read test/expected.txt", passes);
+  expect((await testStrategy(testOutput, [printed])).proposals).toEqual([]);
+});
