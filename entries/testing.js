@@ -1,19 +1,20 @@
+// Written by `npm run entries`. Change the sources instead.
 import { load } from "./load.js";
 
 export const {
+  PROJECT,
+  StrategyFault,
   call,
   command,
   edit,
   idle,
   lines,
   pause,
-  PROJECT,
   read,
   removed,
   say,
   search,
   shortened,
-  StrategyFault,
   testStrategy,
   user,
   write,

@@ -12,7 +12,7 @@ const MODULES = [
   "fold",
 ];
 
-/** The addresses of the built-in strategies, as sources or compiled, like this file. */
-export const BUILT_IN_STRATEGIES: string[] = MODULES.map(
+/** The module URLs of the strategies that ship with dcp-kernel. */
+export const BUILT_IN_STRATEGIES: readonly string[] = MODULES.map(
   (name) => new URL(`./${name}${extname(new URL(import.meta.url).pathname)}`, import.meta.url).href,
 );

@@ -19,10 +19,14 @@ export const node = (args: string[], cwd: string) =>
 /** Uses each entry, and one wrong use shows that its types are not `any`. */
 const CONSUMER = `
   import { createKernel } from "dcp-kernel/kernel";
+  import { DEFAULT_STRATEGIES, stale } from "dcp-kernel/strategies";
   import type { Proposal, Strategy } from "dcp-kernel/strategy";
   import { read, testStrategy, type Outcome } from "dcp-kernel/testing";
   declare const strategy: Strategy<{ steps: number }>;
   export const outcome: Promise<Outcome> = testStrategy(strategy, [read("a", "b")], { options: { steps: 1 } });
+  testStrategy(strategy, [], { alongside: [...DEFAULT_STRATEGIES, stale] });
+  // @ts-expect-error
+  testStrategy(stale, [], { options: { fileSteps: "1" } });
   // @ts-expect-error
   testStrategy(strategy, [], { options: { steps: "1" } });
   // @ts-expect-error

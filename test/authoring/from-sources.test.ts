@@ -1,11 +1,12 @@
 /** The entries, the guide, the examples and the scaffold, against a copy without `dist`, as git installs it. */
-import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { namesFor } from "../../cli/create-strategy/names.ts";
 import { scaffold } from "../../cli/create-strategy/scaffold.ts";
-import * as testing from "../../host-shared/testing.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import { CHECKOUT, scratchFolder, snapshotSources, writeFiles } from "../e2e/support/files.ts";
+import { run } from "../e2e/support/package/checkout.ts";
 import { scratch } from "../kernel/chat.ts";
 import { GUIDE, node, typecheck } from "./author.ts";
 import { LOCAL, LOOSE, project } from "./project.ts";
@@ -57,11 +58,31 @@ test("the embedding example prunes and recalls", async () => {
   );
 });
 
-test("the testing entry exports all that the module does", async () => {
+test("the entries are what `npm run entries` writes", async () => {
+  const written = scratch();
+  await run("npm", ["run", "entries", "--", written], CHECKOUT);
+  const contents = (from: string) =>
+    readdirSync(written).map((name) => readFileSync(join(from, name), "utf8"));
+  expect(contents(written)).toHaveLength(6);
+  expect(contents(join(CHECKOUT, "entries"))).toEqual(contents(written));
+});
+
+test("every built-in can be imported, and the default ones run alongside a strategy", async () => {
   writeFiles(folder, {
-    "names.js": 'console.log(JSON.stringify(Object.keys(await import("dcp-kernel/testing"))));',
+    "alongside.js": `
+      import * as all from "dcp-kernel/strategies";
+      import { lines, read, testStrategy } from "dcp-kernel/testing";
+      import mine from "./dcp-strategy-quiet-install/index.js";
+      const { DEFAULT_STRATEGIES: alongside, ...named } = all;
+      const { states } = await testStrategy(mine, [read("a", lines(99)), read("a", lines(99))], { alongside });
+      console.log(JSON.stringify({ states, named: Object.keys(named), defaults: alongside.map(({ name }) => name) }));`,
   });
-  expect(JSON.parse(await node(["names.js"], folder))).toEqual(Object.keys(testing).sort());
+  const { all } = await project({}, {}, BUILT_IN_STRATEGIES).load();
+  expect(JSON.parse(await node(["alongside.js"], folder))).toEqual({
+    states: ["whole", "shortened"],
+    named: all.map(({ name }) => name).sort(),
+    defaults: all.filter(({ enabled }) => enabled).map(({ name }) => name),
+  });
 });
 
 describe("types", () => {
