@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { createStrategyCommand } from "./create-strategy/command.ts";
 import { doctorCommand } from "./doctor/command.ts";
+import { installCommand } from "./install/command.ts";
 import { manifest } from "./manifest.ts";
 import { replayCommand } from "./replay/command.ts";
 
@@ -9,6 +10,7 @@ export async function main(argv: readonly string[]): Promise<void> {
   const program = new Command("dcp-kernel")
     .description(manifest.description)
     .version(manifest.version)
+    .addCommand(installCommand())
     .addCommand(replayCommand())
     .addCommand(doctorCommand())
     .addCommand(createStrategyCommand());

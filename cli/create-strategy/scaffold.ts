@@ -1,10 +1,10 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { manifest, manifestUrl } from "../manifest.ts";
+import { packageFolder } from "../manifest.ts";
 import type { Names } from "./names.ts";
 
-/** Always under `src`, also for the compiled module: tsc copies no template. */
-const TEMPLATE = new URL("cli/create-strategy/template/", manifestUrl);
+/** Among the sources, also for the compiled module: tsc copies no template. */
+const TEMPLATE = join(packageFolder, "cli/create-strategy/template");
 
 /** Writes a package into a new or empty folder, which may be a fresh git repository. Overwrites nothing. */
 export async function scaffold(names: Names, folder: string): Promise<void> {
@@ -18,7 +18,7 @@ export async function scaffold(names: Names, folder: string): Promise<void> {
     ".gitignore": "node_modules/\n*.tgz\n",
   };
   for (const name of await readdir(TEMPLATE)) {
-    const text = await readFile(new URL(name, TEMPLATE), "utf8");
+    const text = await readFile(join(TEMPLATE, name), "utf8");
     files[name] = text
       .replaceAll("dcp-strategy-my-strategy", names.npm)
       .replaceAll("myStrategy", names.strategy);
@@ -36,6 +36,7 @@ function manifestFor({ npm }: Names): object {
     exports: "./index.js",
     files: ["**/*.js", "!**/*.test.js"],
     scripts: { test: "node --test" },
-    devDependencies: { "dcp-kernel": `^${manifest.version}` },
+    // No registry has the package.
+    devDependencies: { "dcp-kernel": `file:${packageFolder}` },
   };
 }

@@ -22,6 +22,7 @@ export interface PluginList {
   /** Lowest priority first. */
   readonly entries: readonly PluginEntry[];
   readonly unreadable: readonly string[];
+  readonly globalFiles: readonly string[];
   /** Where a plugin should be added. */
   readonly globalFile: string;
   /** OpenCode 1 lists the plugins of its terminal UI in a file of their own. */
@@ -61,7 +62,8 @@ export function listPlugins(line: OpenCodeLine, directory: string, env: NodeJS.P
     read(file, dirname(file), () => new TextDecoder().decode(readFileSync(file)));
 
   const { globalFolder, globalFiles, otherFiles } = findHostConfigFiles(line, directory, env);
-  const globalLists = globalFiles.map(readFile).filter((list) => list !== undefined);
+  const lists = globalFiles.map(readFile);
+  const globalLists = lists.filter((list) => list !== undefined);
   const entries = [
     // In OpenCode 1, one global file's list replaces another's.
     ...(line === 1 ? globalLists.slice(-1) : globalLists),
@@ -73,7 +75,11 @@ export function listPlugins(line: OpenCodeLine, directory: string, env: NodeJS.P
   return {
     entries,
     unreadable,
-    globalFile: globalFiles.at(-1) ?? join(globalFolder, "opencode.json"),
+    globalFiles,
+    globalFile:
+      globalFiles.findLast((_, index) => lists[index]) ??
+      globalFiles.at(-1) ??
+      join(globalFolder, "opencode.json"),
     terminal:
       line === 1
         ? {

@@ -7,13 +7,19 @@ import type { PluginEntry, PluginList } from "./opencode-config.ts";
 
 /** Our name as a package, or as the last part of a path or URL, with or without a version. */
 const OURS = /^dcp-kernel(@|$)|[/\\:]dcp-kernel(-\d[^/]*\.tgz|\.tgz|\.git|\/)?(#.*)?$/;
+const BY_NAME = /^dcp-kernel(@[^:/]*)?$/;
 /** In OpenCode 2, this entry disables a plugin that was listed before it. */
 const VETO = "-dcp-kernel";
+const INSTALL = "Run `dcp-kernel install`";
 const ANOTHER_DCP = /opencode-dcp|dynamic-context-pruning/;
 
 /** The entry whose options apply: the last that names us. */
 export function ourEntry({ entries }: Pick<PluginList, "entries">): PluginEntry | undefined {
-  return entries.findLast((entry) => OURS.test(nameOf(entry)));
+  return entries.findLast(isOurs);
+}
+
+export function isOurs(entry: Pick<PluginEntry, "spec" | "folder">): boolean {
+  return OURS.test(nameOf(entry));
 }
 
 export function checkPlugin(list: PluginList): Finding[] {
@@ -25,7 +31,7 @@ export function checkPlugin(list: PluginList): Finding[] {
       ? checkEntry(deciding)
       : failure(
           "dcp-kernel is not listed in OpenCode's config",
-          `Add "dcp-kernel" to the "plugin" list in ${list.globalFile}`,
+          `${INSTALL}, which adds it to ${list.globalFile}`,
         ),
     ...checkSidebar(list),
     ...list.entries
@@ -43,7 +49,9 @@ function checkSidebar({ terminal }: PluginList): Finding[] {
   if (!terminal) return [];
   const entry = ourEntry(terminal);
   return [
-    entry ? checkEntry(entry) : off(`for the sidebar, add the same "plugin" entry to ${terminal.file}`),
+    entry
+      ? checkEntry(entry)
+      : off(`the sidebar is not listed. ${INSTALL}, which adds it to ${terminal.file}`),
   ];
 }
 
@@ -51,8 +59,13 @@ function checkEntry(entry: PluginEntry): Finding {
   const listed = listing(entry);
   if (entry.spec === VETO) return failure(`${listed}, which switches the plugin off`, "Remove that entry.");
   const path = pathOf(entry);
+  if (BY_NAME.test(entry.spec)) {
+    const cure = `Unless your own registry has it, OpenCode goes on without it. ${INSTALL}.`;
+    return warning(`${listed}, but the package is not published`, cure);
+  }
   if (path === undefined) return ok(listed);
-  if (!existsSync(path)) return failure(`${listed}, but ${path} does not exist`, "Correct the path.");
+  if (!existsSync(path))
+    return failure(`${listed}, but ${path} does not exist`, `${INSTALL}, or correct the path.`);
   if (path.endsWith(".tgz")) {
     return entry.spec.startsWith("file:")
       ? ok(listed)
@@ -69,7 +82,7 @@ function listing({ spec, source }: PluginEntry): string {
 }
 
 /** A local folder is known by its package's name, since the folder itself may have any. */
-function nameOf(entry: PluginEntry): string {
+function nameOf(entry: Pick<PluginEntry, "spec" | "folder">): string {
   const path = pathOf(entry);
   if (path === undefined) return entry.spec;
   try {
@@ -80,7 +93,7 @@ function nameOf(entry: PluginEntry): string {
   }
 }
 
-function pathOf({ spec, folder }: PluginEntry): string | undefined {
+function pathOf({ spec, folder }: Pick<PluginEntry, "spec" | "folder">): string | undefined {
   if (spec.startsWith("file:///")) return fileURLToPath(spec);
   const isPath = spec.startsWith("file:") || spec.startsWith(".") || isAbsolute(spec);
   return isPath ? resolve(folder, spec.replace(/^file:/, "")) : undefined;

@@ -41,7 +41,9 @@ async function doctor(binary, ...args) {
 describe("doctor", () => {
   it("passes a sound setup on OpenCode 1, says where values come from, and stores nothing", async () => {
     writeFiles(root, {
-      [`${GLOBAL}/opencode.json`]: { plugin: [["dcp-kernel@latest", { objective: "context" }]] },
+      [`${GLOBAL}/opencode.json`]: {
+        plugin: [["dcp-kernel@git+ssh://git@example.test/a.git", { objective: "context" }]],
+      },
       [`${GLOBAL}/dcp.jsonc`]: '{ "debug": true, "tools": { "settings": { "nudgeFrequency": Infinity } } }',
       "project/.opencode/dcp.json": { debug: false, strategies: { purgeErrors: { turns: 2 } } },
     });
@@ -69,7 +71,7 @@ describe("doctor", () => {
     const { code, text } = await doctor(opencode2.binary, "--all");
     expect(text).toContain(`ok    version ${TESTED_VERSIONS[2]}`);
     expect(text).toMatch(
-      /FAIL +dcp-kernel is not listed.*\n +→ Add "dcp-kernel" .* home\/.config\/opencode\/opencode.json/,
+      /FAIL +dcp-kernel is not listed.*\n +→ Run `dcp-kernel install`.* home\/.config\/opencode\/opencode.json/,
     );
     expect(text).toMatch(/WARN +another DCP.*\n +→ Remove it/);
     expect(text).toMatch(/FAIL +project\/.opencode\/dcp.jsonc:2: debgu: .*"debug"\?\n +→ Mend/);
@@ -191,7 +193,8 @@ describe("the plugin list", () => {
   });
 
   it.each([
-    ["dcp-kernel", "ok", "is listed"],
+    ["dcp-kernel", "warning", "the package is not published"],
+    ["dcp-kernel@latest", "warning", "the package is not published"],
     ["git+ssh://git@example.test/me/dcp-kernel.git#main", "ok", "is listed"],
     ["git+https://me:token@example.test/dcp-kernel", "ok", "git+https://example.test/dcp-kernel is listed"],
     ["file:../dcp-kernel-0.1.0.tgz", "ok", "is listed"],
@@ -211,7 +214,7 @@ describe("the plugin list", () => {
       status: "off",
       text: expect.stringContaining(at(`${GLOBAL}/tui.json`)),
     });
-    writeFiles(root, { [`${GLOBAL}/tui.json`]: { plugin: ["dcp-kernel"] } });
+    writeFiles(root, { [`${GLOBAL}/tui.json`]: { plugin: [CHECKOUT] } });
     expect(sidebar()?.status).toBe("ok");
   });
 
@@ -220,7 +223,9 @@ describe("the plugin list", () => {
   });
 
   it("is read with comments and a byte-order mark", () => {
-    expect(findingsFor('\uFEFF// mine\r\n{ "plugin": ["dcp-kernel",], }')).toMatchObject([{ status: "ok" }]);
+    expect(findingsFor(`\uFEFF// mine\r\n{ "plugin": [${JSON.stringify(CHECKOUT)},], }`)).toMatchObject([
+      { status: "ok" },
+    ]);
   });
 
   it.each([
