@@ -47,7 +47,7 @@ export interface Kernel {
 
 /** For the model's `recall` tool. */
 export interface Recall {
-  /** One page of the result, followed by the arguments that were left out. Rejects in words for the model. */
+  /** One page of the result, followed by the arguments that the model cannot see. Rejects in words for the model. */
   read(sessionId: string, query: RecallQuery, cap: OutputCap): Promise<Recalled>;
 }
 
@@ -63,6 +63,8 @@ export interface Conversation {
   readonly isSubAgent?: boolean;
   /** True when this agent is denied the `recall` tool, so that no marker offers it. */
   readonly lacksRecall?: boolean;
+  /** Those of our tools for pruning that this agent has. A nudge names no other, and without any there is none. */
+  readonly pruningTools?: readonly ("discard" | "extract")[];
 }
 
 export interface Message {
@@ -81,6 +83,8 @@ export interface Message {
   readonly model?: ModelName | undefined;
   /** What the provider reported for the request that an assistant message answers. */
   readonly usage?: Usage | undefined;
+  /** True for a user message that the host wrote, such as its "continue" after a compaction. */
+  readonly isAutomatic?: boolean | undefined;
   /** True for the summary that a compaction left. */
   readonly isSummary?: boolean | undefined;
 }
@@ -151,6 +155,10 @@ export interface Outgoing {
   readonly rewrites: ReadonlyMap<Call, Rewrite>;
   /** Messages that must go out without their reasoning blocks. */
   readonly withoutReasoning: ReadonlySet<Message>;
+  /** Messages to leave out, with their calls and results. Empty unless the host has `canFold`. */
+  readonly folded: ReadonlySet<Message>;
+  /** The text of a user message to add after a message and its results, or in their place if it is folded. */
+  readonly notes: ReadonlyMap<Message, string>;
 }
 
 export interface Rewrite {
@@ -172,6 +180,8 @@ export interface Host {
    * that far back leaves this out, and the kernel keeps a copy of whatever it prunes.
    */
   findCall?(sessionId: string, messageId: string, position: number): Promise<Call | undefined>;
+  /** True if the host applies `folded` and `notes` to its requests. Otherwise nothing is folded. */
+  readonly canFold?: boolean;
   /** Must not wait for the user. A throw is logged and otherwise ignored. */
   notify?(notice: Notice): void;
 }
@@ -194,6 +204,20 @@ export interface PruneNotice {
   readonly reason: string;
   /** Fresh results that were shortened at their first send. */
   readonly shortened: readonly PrunedCall[];
+  readonly folds: readonly FoldedSteps[];
+}
+
+export interface FoldedSteps {
+  readonly steps: number;
+  /** Prompts and answers that no longer fitted. */
+  readonly words: number;
+  /** The calls in those steps. `lastHandle` is 0 if there are none. */
+  readonly firstHandle: number;
+  readonly lastHandle: number;
+  /** Saved in each request, net of the digest. */
+  readonly tokens: number;
+  readonly by: string;
+  readonly reason: string;
 }
 
 export interface PrunedCall {
@@ -209,7 +233,8 @@ export interface PrunedCall {
 }
 
 interface RecallQuery {
-  readonly id: string;
+  /** Without one, `pattern` is sought in the whole session. */
+  readonly id?: string | number | undefined;
   readonly lines?: string | undefined;
   /** A regular expression. Case is ignored. */
   readonly pattern?: string | undefined;

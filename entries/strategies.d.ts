@@ -3,6 +3,11 @@ import type { Strategy } from "../kernel/strategy-api.js";
 
 export declare const deduplication: Strategy;
 
+export declare const fold: Strategy<{
+  readonly recentSteps: number;
+  readonly fileSteps: number;
+}>;
+
 export declare const overlap: Strategy<{
   readonly minLines: number;
 }>;

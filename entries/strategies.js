@@ -4,6 +4,7 @@ import { load } from "./load.js";
 export const {
   DEFAULT_STRATEGIES,
   deduplication,
+  fold,
   overlap,
   purgeErrors,
   stale,

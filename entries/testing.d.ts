@@ -1,41 +1,12 @@
 // Written by `npm run entries`. Change the sources instead.
-import type { Strategy, LineRange, Facts, Snapshot, Shown, Proposal } from "../kernel/strategy-api.js";
-
-/** A strategy has broken one of the rules that every strategy must keep. */
-export declare class StrategyFault extends Error {
-  readonly name = "StrategyFault";
-}
-
-/**
- * Plays a conversation, with a request after each step that has calls and one at the end. Results are
- * shortened at their first send. Removals wait for a `pause()`, and those that are due go at the end.
- *
- * Rejects with a `StrategyFault` if the strategy is malformed, throws, changes its input, is not
- * deterministic, returns something malformed or that cannot cross a thread, or makes a result larger.
- */
-export declare function testStrategy<Options>(
-  strategy: Strategy<Options>,
-  conversation: readonly Step[],
-  settings?: TestSettings<Options>,
-): Promise<Outcome>;
-
-export declare function user(text: string): Words;
-
-/** A model step without a call. */
-export declare function say(text: string): Words;
-
-/** Model steps in which nothing happens, so that the calls before them grow older. */
-export declare function idle(steps: number): Words;
-
-/** The cache expires here, so the next request applies every waiting proposal. */
-export declare function pause(): Pause;
+import type { Strategy, LineRange, Facts, Snapshot, Proposal, Shown } from "../kernel/strategy-api.js";
 
 /** A call of any tool. */
 export declare function call(
   tool: string,
-  input: Call["input"],
+  input: TestCall["input"],
   result: string,
-  { error, attachments, facts }?: CallDetails,
+  details?: CallDetails,
 ): TestCall;
 
 export declare function command(
@@ -74,6 +45,35 @@ export declare function edit(
   details?: CallDetails,
 ): TestCall;
 
+/** A strategy has broken one of the rules that every strategy must keep. */
+export declare class StrategyFault extends Error {
+  readonly name = "StrategyFault";
+}
+
+/**
+ * Plays a conversation, with a request after each step that has calls and one at the end. Results are
+ * shortened at their first send. Removals wait for a `pause()`, and those that are due go at the end.
+ *
+ * Rejects with a `StrategyFault` if the strategy is malformed, throws, changes its input, is not
+ * deterministic, returns something malformed or that cannot cross a thread, or makes a result larger.
+ */
+export declare function testStrategy<Options>(
+  strategy: Strategy<Options>,
+  conversation: readonly Step[],
+  settings?: TestSettings<Options>,
+): Promise<Outcome>;
+
+export declare function user(text: string): Words;
+
+/** A model step without a call. */
+export declare function say(text: string): Words;
+
+/** Model steps in which nothing happens, so that the calls before them grow older. */
+export declare function idle(steps: number): Words;
+
+/** The cache expires here, so the next request applies every waiting proposal. */
+export declare function pause(): Pause;
+
 /** The call, with a result that someone else has already removed. */
 export declare function removed(original: TestCall): TestCall;
 
@@ -110,12 +110,12 @@ export interface CallDetails {
   readonly error?: string;
   /** The data of each image or document in the result. */
   readonly attachments?: readonly string[];
-  /** Laid over the facts that the builder works out. */
+  /** Laid over the facts that a host would give. */
   readonly facts?: Partial<Facts>;
 }
 
 export interface TestSettings<Options> extends Partial<
-  Pick<Snapshot, "rewriteFactor" | "excessTokens" | "objective">
+  Pick<Snapshot, "rewriteFactor" | "excessTokens" | "objective" | "limit">
 > {
   /** As a user would write them. The schema checks them and fills in defaults. */
   readonly options?: Partial<Options>;
@@ -132,7 +132,9 @@ export interface Outcome {
   /** The `text` of each call. */
   readonly texts: readonly string[];
   /** The `state` of each call. */
-  readonly states: readonly Shown["state"][];
+  readonly states: readonly CallOutcome["state"][];
+  /** The messages that stand for folded steps, exactly as the model sees them. */
+  readonly notes: readonly string[];
   /** What the strategy proposed, whether or not it was applied. */
   readonly proposals: readonly Proposal[];
   /** Why the kernel refused proposals, in this request or an earlier one: `protected tool`, for example. */
@@ -142,8 +144,8 @@ export interface Outcome {
 export interface CallOutcome {
   /** The id that proposals use. */
   readonly id: string;
-  readonly state: Shown["state"];
-  /** The result exactly as the model sees it, with the kernel's markers. */
+  readonly state: Shown["state"] | "folded";
+  /** The result exactly as the model sees it, with the kernel's markers. Empty if it is folded. */
   readonly text: string;
   /** The arguments that the model sees. */
   readonly input: Readonly<Record<string, unknown>>;
