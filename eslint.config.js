@@ -13,7 +13,13 @@ const ALLOWED = {
   strategies: { kernel: "strategy-api" },
   "host-shared": { kernel: "index", strategies: "index" },
   "host-opencode": { kernel: "index", strategies: "index", "host-shared": ".+" },
-  cli: { kernel: "index", strategies: "index", "host-shared": "index", "host-opencode": "index" },
+  // A replay counts tokens on its own thread, which no host may do.
+  cli: {
+    kernel: "(index|workers/thread/tokenizer)",
+    strategies: "index",
+    "host-shared": "index",
+    "host-opencode": "index",
+  },
 };
 const SOURCES = Object.keys(ALLOWED).map((layer) => `${layer}/**/*.ts`);
 

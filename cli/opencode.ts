@@ -9,6 +9,8 @@ const VERSION_TIMEOUT_MS = 15_000;
 export const HOW_TO_INSTALL =
   "Install it with `npm install -g @opencode/cli`, or name its command with --opencode.";
 
+export class NotInstalledError extends Error {}
+
 /** On Windows, npm installs a command as a script that only a shell can start. */
 export function launcherOf(command: string): { file: string; shell: boolean } {
   const shell = process.platform === "win32";
@@ -18,8 +20,9 @@ export function launcherOf(command: string): { file: string; shell: boolean } {
 /** Rejects with a cause for the user. */
 export async function versionOf(command: string): Promise<string> {
   const output = await askVersion(command).catch((error: NodeJS.ErrnoException) => {
-    const problem = error.code === "ENOENT" ? "is not installed" : `does not run: ${messageOf(error).trim()}`;
-    throw new Error(`\`${command}\` ${problem}`, { cause: error });
+    if (error.code === "ENOENT" || (launcherOf(command).shell && error.message.includes("not recognized")))
+      throw new NotInstalledError(`\`${command}\` is not installed`, { cause: error });
+    throw new Error(`\`${command}\` does not run: ${messageOf(error).trim()}`, { cause: error });
   });
   const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
   if (!version) throw new Error(`\`${command} --version\` prints no version`);

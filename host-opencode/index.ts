@@ -1,3 +1,3 @@
 /** What the command line needs to understand OpenCode's sessions without OpenCode. */
 export { findHostConfigFiles, openCodeConfig, type OpenCodeLine } from "./config-files.ts";
-export { ExportError, readExport, type RecordedSession } from "./export/read-export.ts";
+export { isExport, readExport, type Export } from "./export/read-export.ts";

@@ -1,4 +1,4 @@
-import { createKernel, type Host, type Kernel, type KernelOptions } from "../kernel/index.ts";
+import { createKernel, type Host, type Kernel, type KernelOptions, type Services } from "../kernel/index.ts";
 import { BUILT_IN_STRATEGIES } from "../strategies/index.ts";
 import { describe } from "./facts/describe.ts";
 import { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
@@ -7,14 +7,18 @@ import { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
 export function createAgentKernel(
   options: Omit<KernelOptions, "host" | "strategies">,
   host: Pick<Host, "findCall" | "notify" | "canFold"> = {},
+  services: Partial<Services> = {},
 ): Kernel {
-  return createKernel({
-    ...options,
-    strategies: BUILT_IN_STRATEGIES,
-    host: {
-      ...host,
-      describe: (call) => describe(call, options.directory),
-      equivalentTools: EQUIVALENT_TOOLS,
+  return createKernel(
+    {
+      ...options,
+      strategies: BUILT_IN_STRATEGIES,
+      host: {
+        ...host,
+        describe: (call) => describe(call, options.directory),
+        equivalentTools: EQUIVALENT_TOOLS,
+      },
     },
-  });
+    services,
+  );
 }

@@ -9,6 +9,7 @@ export type { Kernel, PreparedRequest } from "./kernel.ts";
 export { defaultDataDirectory } from "./ledger/file-store.ts";
 export { NO_STORE } from "./ledger/store.ts";
 export { silentLog } from "./log.ts";
+export { UNTOUCHED } from "./pipeline/write.ts";
 export type { InstalledStrategy, StrategyList } from "./workers/loading/load-strategies.ts";
 export { isStrategyName, NAME_RULE } from "./workers/loading/sections.ts";
 export {
@@ -19,6 +20,8 @@ export {
   type Bill,
   type Totals,
 } from "./planning/accounts.ts";
+export { cacheRulesFor, type CacheRules } from "./planning/cache-rules.ts";
+export { inDollars } from "./planning/cache.ts";
 export { LIMIT_NAMES } from "./planning/limits.ts";
 export { inputOf } from "./planning/calibration.ts";
 export {
@@ -41,4 +44,6 @@ export type * from "./strategy-api.ts";
 export { within } from "./support/deadline.ts";
 export { messageOf } from "./support/errors.ts";
 export { isRecord } from "./support/is-record.ts";
+export { ATTACHMENT_TOKENS } from "./support/estimate.ts";
+export { sum } from "./support/sum.ts";
 export { count, dollars, printable, tokenCount } from "./support/wording.ts";

@@ -30,15 +30,22 @@ export async function recordedSessions(folder, count) {
   const sessions = [];
   for (const { name, load } of sources.filter((_, index) => index % spacing === 0)) {
     const recorded = await load().catch((error) => Promise.reject(new Error(`${name}: ${error.message}`)));
-    if (recorded.requestCount > 0) sessions.push(toWorkload(recorded, Infinity));
+    const workload = toWorkload(recorded, Infinity);
+    if (workload.requests.length > 0) sessions.push(workload);
   }
   return sessions;
 }
 
-function toWorkload(recorded, last) {
-  const requests = [];
-  for (const request of recorded.requests()) if (requests.push(request) > last) requests.shift();
-  return { id: recorded.id, requests };
+/** A request holds the history from the latest recorded compaction on. */
+function toWorkload({ id, messages }, last) {
+  const spans = [];
+  let start = 0;
+  for (const [index, { role, isSummary }] of messages.entries()) {
+    if (isSummary) start = index;
+    else if (role === "assistant" && index > 0) spans.push([start, index]);
+  }
+  const toRequest = ([from, to]) => ({ messages: messages.slice(from, to), answer: messages[to] });
+  return { id, requests: spans.slice(-last).map(toRequest) };
 }
 
 export function textsOf({ messages }) {

@@ -1,4 +1,5 @@
-import type { Model, ModelName, Prices } from "../../kernel/index.ts";
+import type { Recording } from "../../host-shared/index.ts";
+import { inputOf, usualCompactsAt, type Model, type ModelName, type Prices } from "../../kernel/index.ts";
 
 interface Preset extends Model {
   readonly prices: Prices;
@@ -60,6 +61,7 @@ export interface PricingOptions {
   readonly cacheReadPrice?: number;
   readonly cacheWritePrice?: number;
   readonly contextWindow?: number;
+  readonly compactAt?: number;
 }
 
 export interface PricedModel extends Model {
@@ -69,26 +71,40 @@ export interface PricedModel extends Model {
 
 const LARGE_WINDOW = 1_000_000;
 
-/** The model that a recorded request goes to. `peak` is the largest request of the recording. */
-export function modelFor(
-  recorded: ModelName | undefined,
-  peak: number,
+/** Gives the model that each request of a recording goes to. */
+export function modelsFor(
+  { messages }: Recording,
   options: PricingOptions,
-): PricedModel {
-  const name = options.prices === "auto" ? presetCovering(recorded) : options.prices;
-  const preset: Preset = PRESETS[name];
-  const { providerId, modelId } = (options.prices === "auto" && recorded) || preset;
-  const prices = ownPrices(preset.prices, options);
-  const isListPrice = prices.input === preset.prices.input;
-  // A recording that outgrew the preset's window was evidently made with a larger one.
-  const window = peak > preset.inputLimit ? Math.max(peak, LARGE_WINDOW) : preset.inputLimit;
-  return {
-    preset: name,
-    providerId,
-    modelId,
-    prices,
-    tiers: isListPrice ? preset.tiers : undefined,
-    inputLimit: options.contextWindow ?? window,
+): (recorded?: ModelName) => PricedModel {
+  const isAuto = options.prices === "auto";
+  const peak = messages.reduce((most, { usage }) => Math.max(most, usage ? inputOf(usage) : 0), 0);
+  const hasCompacted = messages.slice(1).some(({ isSummary, isManual }) => isSummary && !isManual);
+
+  /** A recording shows something of its host's limits, where it outgrew the preset's or was compacted. */
+  function limitsOf(listed: number): Pick<Model, "inputLimit" | "compactsAt"> {
+    const { contextWindow = listed } = options;
+    if (!isAuto || options.contextWindow || peak === 0)
+      return { inputLimit: contextWindow, compactsAt: usualCompactsAt(contextWindow) };
+    const inputLimit = peak > listed ? Math.max(peak, LARGE_WINDOW) : listed;
+    return { inputLimit, compactsAt: hasCompacted ? peak : Math.max(peak, usualCompactsAt(inputLimit)) };
+  }
+
+  return (recorded) => {
+    const name = options.prices === "auto" ? presetCovering(recorded) : options.prices;
+    const preset: Preset = PRESETS[name];
+    const { providerId, modelId } = (isAuto && recorded) || preset;
+    const prices = ownPrices(preset.prices, options);
+    const tiers = prices.input === preset.prices.input ? preset.tiers : undefined;
+    const { inputLimit, compactsAt } = limitsOf(preset.inputLimit);
+    return {
+      preset: name,
+      providerId,
+      modelId,
+      prices,
+      tiers,
+      inputLimit,
+      compactsAt: options.compactAt ?? compactsAt,
+    };
   };
 }
 

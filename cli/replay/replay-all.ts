@@ -1,8 +1,7 @@
-import type { RecordedSession } from "../../host-opencode/index.ts";
-import { messageOf, type Config } from "../../kernel/index.ts";
-import type { Source } from "./input/source.ts";
+import { count, messageOf, type Config } from "../../kernel/index.ts";
+import { NoSessionError, type Session, type Source } from "./input/source.ts";
 import type { Progress } from "./progress.ts";
-import type { Replayer, Step } from "./replayer.ts";
+import { requestCountOf, type Replayer } from "./replayer.ts";
 import type { Remark, ReplayedSession } from "./report.ts";
 
 export interface Outcome {
@@ -19,23 +18,24 @@ export async function replayAll(
   progress: Progress,
 ): Promise<Outcome> {
   const outcome: Outcome = { replayed: [], skipped: [], errors: [] };
-  for (const [index, source] of sources.entries()) {
+  for (const [index, { name: source, load, mayBeOther }] of sources.entries()) {
     const position = `Session ${index + 1} of ${sources.length}`;
     try {
-      progress.show(`${position}: reading ${source.name}`);
-      const session = await source.load();
-      const reason = reasonToSkip(session, settings, outcome.replayed);
+      progress.show(`${position}: reading ${source}`);
+      const session = await load((read) => progress.show(`${position}: read ${Math.round(read / 1e6)} MB`));
+      const { agent, id, title, damagedLines } = session;
+      const requests = requestCountOf(session);
+      const reason = reasonToSkip(session, requests, settings, outcome.replayed);
+      if (damagedLines) progress.say(`${source}: left out ${count(damagedLines, "damaged line")}`);
       if (reason) {
-        outcome.skipped.push({ source: source.name, message: reason });
+        outcome.skipped.push({ source, message: reason });
         continue;
       }
-      const steps: Step[] = [];
-      for await (const step of replayer.replay(session)) {
-        progress.show(`${position}, request ${steps.push(step)} of ${session.requestCount}`);
-      }
-      outcome.replayed.push({ source: source.name, id: session.id, title: session.title, steps });
+      const onStep = (done: number): void => progress.show(`${position}, request ${done} of ${requests}`);
+      outcome.replayed.push({ source, agent, id, title, ...(await replayer.replay(session, onStep)) });
     } catch (error) {
-      outcome.errors.push({ source: source.name, message: messageOf(error) });
+      const isOther = mayBeOther && error instanceof NoSessionError;
+      outcome[isOther ? "skipped" : "errors"].push({ source, message: messageOf(error) });
     }
   }
   progress.clear();
@@ -43,14 +43,15 @@ export async function replayAll(
 }
 
 function reasonToSkip(
-  { id, isSubAgent, requestCount }: RecordedSession,
+  { id, isSubAgent }: Session,
+  requests: number,
   settings: Config,
   earlier: readonly ReplayedSession[],
 ): string | undefined {
-  if (requestCount === 0) return "it holds no request to a model";
+  if (requests === 0) return "it holds no request to a model";
   if (isSubAgent && !settings.experimental.allowSubAgents) {
     return "a subagent's session is pruned only with experimental.allowSubAgents";
   }
-  const twin = earlier.find((other) => other.id === id && other.steps.length === requestCount);
+  const twin = earlier.find((other) => other.id === id && other.steps.length === requests);
   return twin && `it is the same session as ${twin.source}`;
 }

@@ -1,37 +1,50 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { join } from "node:path";
-import { type RecordedSession } from "../../host-opencode/index.ts";
-import { createAgentKernel, describe, pluginPrompt } from "../../host-shared/index.ts";
-import type {
-  Account,
-  Config,
-  ConfigSource,
-  Kernel,
-  PreparedRequest,
-  PruneNotice,
+import { createAgentKernel, pluginPrompt, type Recording } from "../../host-shared/index.ts";
+import {
+  inputOf,
+  NO_STORE,
+  silentLog,
+  sum,
+  type Config,
+  type ConfigSource,
+  type Kernel,
+  type Message,
 } from "../../kernel/index.ts";
-import { hidesAny, tellingLines } from "./blind-edits.ts";
-import { modelFor, type PricedModel, type PricingOptions } from "./pricing.ts";
-import { inputTokensOf, ModelledProvider } from "./provider.ts";
+import { countTokens } from "../../kernel/workers/thread/tokenizer.ts";
+import { isPrompt } from "./logs/transcript.ts";
+import { modelsFor, type PricedModel, type PricingOptions } from "./pricing.ts";
+import { Column, NO_PLUGIN, type Exchange } from "./simulation/column.ts";
+import { KernelPlugin, type News } from "./simulation/kernel-plugin.ts";
+import { Readings } from "./simulation/needs.ts";
+import { Provider } from "./simulation/provider.ts";
+import { tokensOf } from "./simulation/request.ts";
 
-/** One replayed request. */
-export interface Step {
-  readonly time: number;
+/** About the size of OpenCode's system text and tool definitions, for a recording that does not tell. */
+const USUAL_HOST_PROMPT_TOKENS = 10_000;
+
+export type Side = "without" | "with";
+
+/** One recorded reply, in both columns. */
+export interface Step extends Record<Side, Exchange>, News {
   readonly model: PricedModel;
-  readonly account: Account;
-  readonly cache: PreparedRequest["cache"];
-  /** What this request was the first to leave out. */
-  readonly change: PruneNotice | undefined;
-  /** Present if the answer edits a file by quoting it. `blind`: pruning had hidden a quoted line. */
-  readonly edit: "sighted" | "blind" | undefined;
+  /** The plugin's prompt and markers. */
+  readonly overheadTokens: number;
+  /** True if the reply edits a file by quoting it. */
+  readonly isEdit: boolean;
+}
+
+export interface Replay {
+  readonly steps: readonly Step[];
+  /** How many the user had typed by the last request, and how many of those it holds. */
+  readonly prompts: number;
+  readonly promptsKept: Record<Side, number>;
 }
 
 export interface ReplayerOptions {
   readonly config: ConfigSource;
   readonly settings: Config;
   readonly pricing: PricingOptions;
-  /** Takes the place of the user's data directory. */
-  readonly scratch: string;
+  /** The size of the host's system text and tools, in place of each recording's. */
+  readonly hostPrompt?: number | undefined;
   onProblem(this: void, message: string): void;
 }
 
@@ -42,48 +55,62 @@ export class Replayer {
   private readonly keeper: Kernel;
 
   constructor(private readonly options: ReplayerOptions) {
-    const { config, settings, scratch } = options;
+    const { config, settings } = options;
     this.prompt = pluginPrompt(settings);
-    this.keeper = createAgentKernel({ directory: process.cwd(), dataDirectory: scratch, config });
+    this.keeper = createAgentKernel(
+      { directory: process.cwd(), config },
+      {},
+      { store: NO_STORE, log: silentLog() },
+    );
   }
 
   strategies(): ReturnType<Kernel["strategies"]> {
     return this.keeper.strategies();
   }
 
-  /** Throws if the kernel cannot bill a request. */
-  async *replay(session: RecordedSession): AsyncGenerator<Step> {
-    const { id: sessionId, directory, isSubAgent } = session;
-    const { config, scratch, pricing, onProblem } = this.options;
-    let time = 0;
-    let change: PruneNotice | undefined;
-    // In a folder that it shared with its parent, a fork would inherit decisions from the parent's future.
-    const dataDirectory = await mkdtemp(join(scratch, "session-"));
-    const options = { directory, dataDirectory, config, prompt: this.prompt, now: () => time };
-    const kernel = createAgentKernel(options, {
-      notify: (notice) => (notice.kind === "prune" ? void (change = notice) : onProblem(notice.message)),
-      // Nothing is recalled in a replay, so the kernel need not keep copies of what it prunes.
-      findCall: () => Promise.resolve(undefined),
-    });
-    const provider = new ModelledProvider();
-    const peak = peakOf(session);
+  /** Rejects if the kernel cannot handle a request. */
+  async replay(recording: Recording, onStep: (done: number) => void): Promise<Replay> {
+    const { settings, pricing } = this.options;
+    const plugin = new KernelPlugin(recording, { ...this.options, prompt: this.prompt });
+    const readings = new Readings(recording.messages, recording.directory);
+    const hostPrompt = this.options.hostPrompt ?? hostPromptOf(recording);
+    const ownPrompt = countTokens(this.prompt);
+    const columns = {
+      without: new Column(NO_PLUGIN, new Provider(settings, hostPrompt), readings),
+      with: new Column(plugin, new Provider(settings, hostPrompt + ownPrompt), readings),
+    };
+    const modelOf = modelsFor(recording, pricing);
+    const steps: Step[] = [];
+    const prompts: Message[] = [];
     try {
-      for (const { messages: recorded, answer } of session.requests()) {
-        time = answer.time;
-        change = undefined;
-        const model = modelFor(answer.model, peak, pricing);
-        const messages = provider.history(recorded);
-        const sent = await kernel.prepare({ sessionId, isSubAgent, model, messages });
-        if (!sent.account) throw new Error("the kernel could not handle one of its requests");
-        const account = provider.answer(answer, model, sent.account);
-        const quoted = tellingLines(answer.calls.flatMap((call) => describe(call, directory).quotes));
-        const sight = hidesAny(quoted, messages, sent) ? "blind" : "sighted";
-        yield { time, model, account, cache: sent.cache, change, edit: quoted.length ? sight : undefined };
+      for (const [index, message] of answered(recording).entries()) {
+        if (message.role === "assistant" && index > 0) {
+          const model = modelOf(message.model);
+          const needs = readings.needsOf(message);
+          const news = plugin.startStep(message.time);
+          const without = await columns.without.answer(message, model, needs);
+          const pruned = await columns.with.answer(message, model, needs);
+          const overheadTokens = ownPrompt * (pruned.isRefetched ? 2 : 1) + pruned.markerTokens;
+          const isEdit = needs.lines.length > 0;
+          onStep(steps.push({ model, without, with: pruned, ...news, overheadTokens, isEdit }));
+        } else if (message.isSummary && index > 0) {
+          // The other recorded compactions came of a size that neither column need have here.
+          if (message.isManual) for (const column of Object.values(columns)) column.orderCompaction();
+          continue;
+        } else {
+          for (const column of Object.values(columns)) column.add(message);
+          if (isPrompt(message)) prompts.push(message);
+        }
+        readings.add(message);
       }
     } finally {
-      await kernel.dispose();
-      await rm(dataDirectory, { recursive: true, force: true });
+      await plugin.dispose();
     }
+    const promptsKept = {
+      without: columns.without.countShown(prompts),
+      with: columns.with.countShown(prompts),
+    };
+    return { steps, prompts: prompts.length, promptsKept };
   }
 
   dispose(): Promise<void> {
@@ -91,8 +118,18 @@ export class Replayer {
   }
 }
 
-function peakOf(session: RecordedSession): number {
-  let peak = 0;
-  for (const { answer } of session.requests()) peak = Math.max(peak, inputTokensOf(answer));
-  return peak;
+export function requestCountOf({ messages }: Recording): number {
+  return sum(messages.slice(1), ({ role }) => Number(role === "assistant"));
+}
+
+function answered({ messages }: Recording): Recording["messages"] {
+  return messages.slice(0, messages.findLastIndex(({ role }) => role === "assistant") + 1);
+}
+
+/** No recording holds the host's system text and tools, but the first reply's usage counts them. */
+function hostPromptOf({ messages }: Recording): number {
+  const first = messages.findIndex(({ role }) => role === "assistant");
+  const usage = messages[first]?.usage;
+  const unexplained = usage ? inputOf(usage) - sum(messages.slice(0, first), tokensOf) : 0;
+  return unexplained > 0 ? unexplained : USUAL_HOST_PROMPT_TOKENS;
 }

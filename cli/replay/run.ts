@@ -1,5 +1,6 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { openCodeConfig, readExport } from "../../host-opencode/index.ts";
 import { ConfigSource, messageOf } from "../../kernel/index.ts";
 import { printableJson } from "../json.ts";
@@ -7,18 +8,24 @@ import { sampleSession } from "../sample/session.ts";
 import { withScratchFolder } from "../scratch.ts";
 import type { ReplayOptions } from "./command.ts";
 import { renderPage } from "./html/page.ts";
+import { renderPicture } from "./html/picture.ts";
 import { sourcesAt } from "./input/files.ts";
 import { recentSources } from "./input/recent.ts";
 import type { Source } from "./input/source.ts";
 import { cacheSettings } from "./pricing.ts";
 import { Progress } from "./progress.ts";
-import { replayAll, type Outcome } from "./replay-all.ts";
+import { replayAll } from "./replay-all.ts";
 import { Replayer } from "./replayer.ts";
-import { summarize, summarizeSession, type Report } from "./report.ts";
+import { reportOf } from "./report.ts";
 import { renderText } from "./text-report.ts";
 
 /** No user waits for a replayed request, and a busy machine must not change the result. */
 const PATIENT_WORKERS = { deadlineMs: 600_000, strategyTimeoutMs: 10_000 };
+
+const SAMPLE: Source = {
+  name: "sample",
+  load: () => Promise.resolve({ agent: "OpenCode", ...readExport(sampleSession()) }),
+};
 
 /** The report goes to standard output, and all else to standard error. Any failure sets the exit code. */
 export async function run(paths: readonly string[], options: ReplayOptions): Promise<void> {
@@ -34,7 +41,13 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
     for (const notice of notices) progress.say(`note: ${notice}`);
     // Each kernel repeats the config's notices, which are no failure.
     const onProblem = (message: string): void => void (notices.includes(message) || fail(message));
-    const replayer = new Replayer({ config, settings, pricing: options, scratch, onProblem });
+    const replayer = new Replayer({
+      config,
+      settings,
+      pricing: options,
+      hostPrompt: options.hostPrompt,
+      onProblem,
+    });
     try {
       const { errors, problems, untrusted } = await replayer.strategies();
       for (const name of untrusted) progress.say(`note: ${name} is not run; that takes --project-strategies`);
@@ -44,26 +57,38 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
         mistakes.push(`${options.config}: "enabled" is false, so nothing would be pruned`);
       mistakes.forEach(fail);
       if (mistakes.length > 0) return undefined;
-      return await replayAll(await findSources(paths, options, scratch), replayer, settings, progress);
+      const sources = await findSources(paths, options, scratch, progress);
+      return await replayAll(sources, replayer, settings, progress);
     } finally {
       await replayer.dispose();
     }
   });
   if (!outcome) return;
 
-  const report = toReport(outcome);
+  const { replayed, skipped, errors } = outcome;
+  const report = { ...reportOf(replayed), skipped, errors };
   const isEmpty = report.sessions.length === 0;
   if (options.json) console.log(printableJson(report));
   else if (!isEmpty) console.log(renderText(report));
   for (const { source, message } of report.skipped) progress.say(`skipped ${source}: ${message}`);
   for (const { source, message } of report.errors) fail(`${source}: ${message}`);
-  if (options.html === undefined || isEmpty) return;
-  try {
-    await writePage(options.html, renderPage(report, outcome.replayed));
-    progress.say(`Wrote ${options.html}`);
-  } catch (error) {
-    fail(`${options.html}: the page was not written: ${messageOf(error)}`);
-  }
+  if (isEmpty) return;
+
+  const save = async (path: string | undefined, render: () => string): Promise<void> => {
+    if (path === undefined) return;
+    try {
+      await writePrivately(path, render());
+      progress.say(`Wrote ${path}`);
+    } catch (error) {
+      fail(`${path} was not written: ${messageOf(error)}`);
+    }
+  };
+  await save(options.html, () => renderPage(report, replayed));
+  await save(options.svg, () => {
+    if (replayed.length > 1)
+      throw new Error(`a picture shows one session, and ${replayed.length} were replayed`);
+    return renderPicture(report.sessions[0]!, replayed[0]!.steps);
+  });
 }
 
 function configFor(options: ReplayOptions): ConfigSource {
@@ -77,24 +102,20 @@ function configFor(options: ReplayOptions): ConfigSource {
 
 async function findSources(
   paths: readonly string[],
-  options: ReplayOptions,
+  { sample, recent: limit, opencode }: ReplayOptions,
   scratch: string,
+  progress: Progress,
 ): Promise<Source[]> {
-  const sample: Source = { name: "sample", load: () => Promise.resolve(readExport(sampleSession())) };
+  const say = (message: string): void => progress.say(message);
   return [
-    ...(options.sample ? [sample] : []),
-    ...(options.recent ? await recentSources(options.opencode, options.recent, scratch) : []),
+    ...(sample ? [SAMPLE] : []),
+    ...(limit ? await recentSources({ limit, opencode, scratch, say }) : []),
     ...(await Promise.all(paths.map(sourcesAt))).flat(),
   ];
 }
 
-function toReport({ replayed, skipped, errors }: Outcome): Report {
-  const total = summarize(replayed.flatMap(({ steps }) => steps));
-  return { total, sessions: replayed.map(summarizeSession), skipped, errors };
-}
-
-async function writePage(path: string, page: string): Promise<void> {
+/** The page names files and commands from the sessions. An older file is replaced, and its permissions with it. */
+async function writePrivately(path: string, text: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
-  // The page names files and commands from the sessions.
-  await writeFile(path, page, { mode: 0o600 });
+  await writeFileAtomic(path, text, { mode: 0o600 });
 }

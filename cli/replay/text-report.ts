@@ -2,9 +2,12 @@ import { clip, table } from "../../host-shared/index.ts";
 import { count, printable } from "../../kernel/index.ts";
 import type { Report, SessionSummary } from "./report.ts";
 import {
+  activity,
   blindEditSentence,
   CAVEAT,
   comparisonTable,
+  lengthTable,
+  missingPluginSentences,
   priceSentences,
   sessionTable,
   strategyTable,
@@ -14,15 +17,17 @@ import {
 
 const MAX_NAME_LENGTH = 28;
 
-export function renderText({ total, sessions }: Report): string {
+export function renderText(report: Report): string {
+  const { total, sessions } = report;
   const only = sessions.length === 1 ? sessions[0] : undefined;
   const subject = only ? printable(titleOf(only)) : count(sessions.length, "session");
   const blocks = [
     ...(only ? [] : [tableLines(sessionTable(sessions, shortName))]),
-    [`${subject}: ${count(total.requests, "request")}, ${count(total.prunes, "prune")}`],
+    [`${subject}: ${activity(total)}`],
     tableLines(comparisonTable(total)),
+    ...(only ? [] : [tableLines(lengthTable(report))]),
     tableLines(strategyTable(total)),
-    [blindEditSentence(total), ...priceSentences(total), CAVEAT],
+    [blindEditSentence(total), ...priceSentences(total), CAVEAT, ...missingPluginSentences(sessions)],
   ];
   return blocks.map((lines) => lines.join("\n")).join("\n\n");
 }

@@ -1,6 +1,7 @@
-/** The words and numbers that the terminal and the page have in common. */
+/** The words and numbers that the terminal, the page and the picture have in common. */
 import { count, dollars, tokenCount } from "../../kernel/index.ts";
-import type { Figures, SessionSummary, Summary } from "./report.ts";
+import { AGENTS } from "./agents.ts";
+import type { Figures, Report, SessionSummary, Spread, Summary } from "./report.ts";
 
 export interface Table {
   readonly header: readonly string[];
@@ -8,11 +9,21 @@ export interface Table {
   readonly rows: readonly (readonly string[])[];
 }
 
-export const CAVEAT =
-  "Bills are modelled and cover input only. No model ran: the agent does what it did in the recording.";
+type Format = (amount: number) => string;
 
-function percent(share: number): string {
+export const CAVEAT =
+  "Bills are modelled and cover input, compactions and refetches. No model ran: the agent does what it did in the recording.";
+
+export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
+}
+
+export function wholePercent(share: number): string {
+  return `${Math.round(100 * share)}%`;
+}
+
+export function listOf(items: readonly string[], type: Intl.ListFormatType = "conjunction"): string {
+  return new Intl.ListFormat("en-GB", { type }).format(items);
 }
 
 /** Negative where pruning cost more than it saved. */
@@ -21,21 +32,52 @@ export function saving(summary: Summary, figure: keyof Figures): string {
   return before === 0 ? "-" : percent(1 - summary.with[figure] / before);
 }
 
+export function change(summary: Summary, figure: keyof Figures, format: Format = String): string {
+  return `${format(summary.without[figure])} → ${format(summary.with[figure])}`;
+}
+
+export function shareOfPrompts({ prompts }: Summary): Format {
+  return (kept) => (prompts === 0 ? "-" : wholePercent(kept / prompts));
+}
+
+export function activity({ requests, prunes, folds }: Summary): string {
+  return `${count(requests, "request")}, ${count(prunes, "prune")}, ${count(folds, "fold")}`;
+}
+
 export function comparisonTable(summary: Summary): Table {
-  const row = (name: string, figure: keyof Figures, format: (amount: number) => string): string[] => [
+  const row = (name: string, figure: keyof Figures, format: Format, saved = ""): string[] => [
     name,
     format(summary.without[figure]),
     format(summary.with[figure]),
-    figure === "cacheHitRate" ? "" : saving(summary, figure),
+    saved,
   ];
+  const avoided = summary.without.compactions - summary.with.compactions;
   return {
     header: ["", "Without pruning", "With pruning", "Saved"],
     rows: [
-      row("Input bill", "dollars", dollars),
-      row("Input tokens", "tokens", tokenCount),
-      row("Peak context", "peakTokens", tokenCount),
+      row("Input bill", "dollars", dollars, saving(summary, "dollars")),
+      row("Input tokens", "tokens", tokenCount, saving(summary, "tokens")),
+      row("Peak context", "peakTokens", tokenCount, saving(summary, "peakTokens")),
       row("Cache hit rate", "cacheHitRate", percent),
+      row("Compactions", "compactions", String, `${avoided}`),
+      row("Prompts still in view", "promptsKept", shareOfPrompts(summary)),
+      row("Refetches", "refetches", String),
     ],
+  };
+}
+
+export function lengthTable({ byLength, spread }: Report): Table {
+  const row = (name: string, { sessions, total, median, worst }: Spread): string[] => [
+    name,
+    `${sessions}`,
+    ...[total, median, worst].map(percent),
+  ];
+  const lengths = byLength.map((each) =>
+    row(`${each.minRequests} ${each.maxRequests ? `to ${each.maxRequests}` : "or more"} requests`, each),
+  );
+  return {
+    header: ["Bill saved, by length", "Sessions", "Total", "Median", "Worst"],
+    rows: spread && lengths.length > 1 ? [...lengths, row("All sessions", spread)] : lengths,
   };
 }
 
@@ -51,19 +93,18 @@ export function strategyTable({ strategies, overheadTokens, without }: Summary):
 }
 
 export function sessionTable(sessions: readonly SessionSummary[], nameOf = titleOf): Table {
-  const change = (session: Summary, figure: keyof Figures, format: (amount: number) => string): string =>
-    `${format(session.without[figure])} → ${format(session.with[figure])}`;
-  const wholePercent = (share: number): string => `${Math.round(100 * share)}%`;
+  const hasSeveralAgents = new Set(sessions.map(({ agent }) => agent)).size > 1;
+  const agent = (cell: string): string[] => (hasSeveralAgents ? [cell] : []);
   return {
-    header: ["Session", "Requests", "Input bill", "Saved", "Tokens", "Peak", "Cache hits", "Blind"],
+    header: ["Session", ...agent("Agent"), "Requests", "Input bill", "Saved", "Peak", "Compactions", "Blind"],
     rows: sessions.map((session) => [
       nameOf(session),
+      ...agent(session.agent),
       `${session.requests}`,
       change(session, "dollars", dollars),
       saving(session, "dollars"),
-      change(session, "tokens", tokenCount),
       change(session, "peakTokens", tokenCount),
-      change(session, "cacheHitRate", wholePercent),
+      change(session, "compactions"),
       `${session.blindEdits}/${session.edits}`,
     ]),
   };
@@ -83,4 +124,11 @@ export function priceSentences({ prices }: Summary): string[] {
     ([preset, { input, cacheRead, cacheWrite }]) =>
       `Prices (${preset}), per million tokens: $${input} input, $${cacheRead} cache read, $${cacheWrite} cache write.`,
   );
+}
+
+export function missingPluginSentences(sessions: readonly SessionSummary[]): string[] {
+  const agents = [...new Set(sessions.map(({ agent }) => agent))].filter((agent) => !AGENTS[agent].hasPlugin);
+  if (agents.length === 0) return [];
+  const names = listOf(agents, "disjunction");
+  return [`There is no plugin for ${names}. The figures show what the same work would save in OpenCode.`];
 }

@@ -1,3 +1,4 @@
+import type { Export } from "../../host-opencode/index.ts";
 import { workOnTask, type Utterance } from "./agent.ts";
 import { Project } from "./project.ts";
 import { Random } from "./random.ts";
@@ -15,7 +16,7 @@ const START = Date.UTC(2026, 0, 5, 9);
 const MODEL = { providerID: "anthropic", modelID: "claude-sonnet-4-5" };
 
 /** A made-up coding session, in the form that `opencode export` prints. No model or person took part. */
-export function sampleSession({ seed = 1, calls = 90, functionsPerFile = 9 }: SampleOptions = {}): object {
+export function sampleSession({ seed = 1, calls = 90, functionsPerFile = 9 }: SampleOptions = {}): Export {
   const random = new Random(seed);
   const project = new Project(random, functionsPerFile);
   const tools = new Tools(project, random);

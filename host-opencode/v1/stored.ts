@@ -13,10 +13,19 @@ const toolState = z.object({
 });
 
 const parts = listOf([
-  z.object({ type: z.literal("text"), text: z.string(), ignored: z.boolean().optional() }),
+  z.object({
+    type: z.literal("text"),
+    text: z.string(),
+    ignored: z.boolean().optional(),
+    synthetic: z.boolean().optional(),
+  }),
   z.object({ type: z.literal("reasoning"), text: z.string().optional() }),
   z.object({ type: z.literal("file"), mime: z.string() }),
-  z.object({ type: z.literal("compaction"), tail_start_id: z.string().optional() }),
+  z.object({
+    type: z.literal("compaction"),
+    auto: z.boolean().optional(),
+    tail_start_id: z.string().optional(),
+  }),
   z.object({ type: z.literal("subtask") }),
   z.object({
     type: z.literal("tool"),

@@ -47,6 +47,7 @@ export const messagesSchema = listOf([
     ...common,
     type: z.literal("compaction"),
     status: z.string(),
+    reason: z.string().optional(),
     summary: z.string().optional(),
     metadata: z.object({ recent: z.string().optional() }).optional(),
   }),

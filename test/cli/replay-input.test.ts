@@ -1,7 +1,8 @@
 import { truncateSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { MAX_EXPORT_BYTES, readExportFile } from "../../cli/replay/input/export-file.ts";
+import { MAX_JSON_CHARACTERS } from "../../cli/replay/input/lines.ts";
+import { readSessionFile } from "../../cli/replay/input/session-file.ts";
 import { LINES, read, sourceFile, startHost } from "../e2e/support/index.ts";
 import { v1 } from "../host-opencode/builders.ts";
 import { exportOf, runCli, useReplay } from "./replay-support.ts";
@@ -21,14 +22,17 @@ describe("an export file", () => {
     ["after OpenCode's announcement", `Exporting session: ses_1a2B\n${TEXT}`],
   ])("is read %s", async (_, content) => {
     write({ "export.json": content });
-    expect(await readExportFile(at("export.json"))).toMatchObject({ title: "Café ☕", requestCount: 2 });
+    expect(await readSessionFile(at("export.json"))).toMatchObject({
+      title: "Café ☕",
+      messages: { length: 3 },
+    });
   });
 
   it("is known to be cut short, wherever the cut is", async () => {
     const text = JSON.stringify(exportOf([v1.user("u0", [v1.text('a\n"\x01', { ignored: false })])]));
     for (let length = 1; length < text.length; length++) {
       write({ "cut.json": text.slice(0, length) });
-      await expect(readExportFile(at("cut.json")), text.slice(0, length)).rejects.toThrow("cut short");
+      await expect(readSessionFile(at("cut.json")), text.slice(0, length)).rejects.toThrow("cut short");
     }
   });
 
@@ -42,15 +46,15 @@ describe("an export file", () => {
     ["messages[0].info", exportOf([{ info: { role: "user" }, parts: [] }])],
   ])("is refused with: %s", async (cause, content) => {
     write({ "bad.json": content });
-    await expect(readExportFile(at("bad.json"))).rejects.toThrow(cause);
+    await expect(readSessionFile(at("bad.json"))).rejects.toThrow(cause);
   });
 
   it("is refused past the size limit, also if only unpacking shows that", async () => {
     const megabyte = gzipSync(Buffer.alloc(1e6, " "));
-    write({ "big.json": "", "big.gz": Buffer.concat(Array(MAX_EXPORT_BYTES / 1e6 + 1).fill(megabyte)) });
-    truncateSync(at("big.json"), MAX_EXPORT_BYTES + 1);
+    write({ "big.json": "", "big.gz": Buffer.concat(Array(MAX_JSON_CHARACTERS / 1e6 + 1).fill(megabyte)) });
+    truncateSync(at("big.json"), MAX_JSON_CHARACTERS + 1);
     for (const name of ["big.json", "big.gz"])
-      await expect(readExportFile(at(name))).rejects.toThrow("at most 256 MB");
+      await expect(readSessionFile(at(name))).rejects.toThrow("at most 256 MB");
   });
 });
 
@@ -66,7 +70,7 @@ describe("several sources", () => {
     expect(out).toContain("Café ☕: 2 requests");
     expect(err.trim().split("\n")).toEqual([
       expect.stringContaining("error: ~/in/a.json: cut short"),
-      "error: ~/none: this folder holds no .json or .gz file",
+      "error: ~/none: this folder holds no .json, .jsonl or .gz file",
       "error: ~/missing.json: no such file or folder",
     ]);
     expect(code).toBe(1);

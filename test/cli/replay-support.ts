@@ -8,6 +8,14 @@ import { CHECKOUT, scratchFolder, writeFiles, type Files } from "../e2e/support/
 
 export const CLI = join(CHECKOUT, "entries/cli.js");
 
+const AGENT_FOLDERS = [
+  "OPENCODE_CONFIG_DIR",
+  "PI_CODING_AGENT_DIR",
+  "PI_CODING_AGENT_SESSION_DIR",
+  "CLAUDE_CONFIG_DIR",
+  "CODEX_HOME",
+];
+
 export const exportOf = (messages: unknown[], info = {}) => ({
   info: { id: "ses", title: "Test", directory: "/repo", ...info },
   messages,
@@ -25,7 +33,8 @@ export function useReplay() {
     writeFiles(home, { "tmp/.keep": "" });
     vi.stubEnv("XDG_CONFIG_HOME", join(home, "config"));
     vi.stubEnv("XDG_DATA_HOME", join(home, "data"));
-    vi.stubEnv("OPENCODE_CONFIG_DIR", undefined);
+    vi.stubEnv("HOME", home);
+    for (const name of AGENT_FOLDERS) vi.stubEnv(name, undefined);
     vi.stubEnv("TMPDIR", join(home, "tmp"));
   });
   afterEach(() => {

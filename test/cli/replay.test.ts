@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, it, vi } from "vitest";
 import { Progress } from "../../cli/replay/progress.ts";
 import { sampleSession } from "../../cli/sample/session.ts";
 import { pluginPrompt } from "../../host-shared/index.ts";
 import { ConfigSource } from "../../kernel/index.ts";
-import { estimateTokens } from "../../kernel/support/estimate.ts";
+import { countTokens } from "../../kernel/workers/thread/tokenizer.ts";
 import { numberedLines, v1, v2 } from "../host-opencode/builders.ts";
 import { CLI, exportOf, useReplay } from "./replay-support.ts";
 
@@ -60,6 +60,9 @@ describe("the bill", () => {
     expect(total.without).toEqual({
       tokens: 12_000 + 12_014 + 12_028,
       peakTokens: 12_028,
+      compactions: 0,
+      refetches: 0,
+      promptsKept: 3,
       cacheHitRate: 12_000 / 36_042,
       dollars: expect.closeTo((12_000 * 3.75 + (12_000 * 0.3 + 14 * 3.75) + 12_028 * 3.75) / 1e6, 8),
     });
@@ -68,7 +71,7 @@ describe("the bill", () => {
   it("charges the plugin's own prompt, so that the saving can be negative", async () => {
     write({ "talk.json": smallTalk() });
     const config = ConfigSource.of({});
-    const prompt = estimateTokens(pluginPrompt((await config.current()).config));
+    const prompt = countTokens(pluginPrompt((await config.current()).config));
     const { total } = await report("~/talk.json");
     expect(total.overheadTokens).toBe(3 * prompt);
     expect(total.with.dollars - total.without.dollars).toBeCloseTo((prompt * (3.75 + 0.3 + 3.75)) / 1e6, 8);
@@ -109,13 +112,21 @@ describe("replay", () => {
     expect(readdirSync(at("tmp")).filter((name) => name.startsWith("dcp-"))).toEqual([]);
   });
 
-  it("removes its copy of the sessions when it is interrupted", async () => {
-    write({ "long.json": sampleSession({ calls: 2000, functionsPerFile: 1 }) });
-    const child = spawn(process.execPath, [CLI, "replay", at("long.json")], { stdio: "ignore" });
+  it("removes its copy of a session when it is interrupted", async () => {
+    const script = `#!/bin/sh
+case "$*" in
+  --version) echo 2.2.5 ;;
+  *list*) echo '[{"id":"ses_1"}]' ;;
+  *) echo '{"info":'; exec sleep 5 ;;
+esac`;
+    write({ opencode: script });
+    chmodSync(at("opencode"), 0o755);
+    const args = [CLI, "replay", "--recent", "1", "--opencode", at("opencode")];
+    const child = spawn(process.execPath, args, { stdio: "ignore" });
     const exited = once(child, "exit");
     const stored = () =>
       readdirSync(at("tmp"), { recursive: true }).filter((path) => path.includes("dcp-replay"));
-    await expect.poll(() => stored().join(), { timeout: 40_000 }).toContain("ledger");
+    await expect.poll(() => stored().join(), { timeout: 40_000 }).toContain("ses_1");
     child.kill("SIGINT");
     expect((await exited)[0]).toBe(130);
     expect(stored()).toEqual([]);
@@ -228,8 +239,16 @@ describe("the page", () => {
     });
     await replay("~/one.json", "~/talk.json", "--html", "~/page.html");
     const page = readFileSync(at("page.html"), "utf8");
-    expect(page.match(/<svg/g)).toHaveLength(4);
+    expect(page.match(/<svg[^>]*role="img"/g)).toHaveLength(4);
     expect(page).not.toMatch(/NaN|Infinity/);
+  });
+
+  it("is its owner's alone, also in place of a file that everyone could read", async () => {
+    write({ "talk.json": smallTalk(), "page.html": "old" });
+    chmodSync(at("page.html"), 0o644);
+    await replay("~/talk.json", "--html", "~/page.html");
+    expect(readFileSync(at("page.html"), "utf8")).toContain("3 requests");
+    expect(statSync(at("page.html")).mode & 0o777).toBe(0o600);
   });
 
   it("never takes the place of an export", async () => {

@@ -139,13 +139,13 @@ describe.each(LINES)("pruning on OpenCode %i", (line) => {
     await session.prompt("Go on");
 
     const recorded = readExport(JSON.parse(await session.export()));
-    const requests = [...recorded.requests()];
+    const replies = recorded.messages.filter(({ role }) => role === "assistant");
     expect(recorded.directory).toBe(session.directory);
-    expect(requests.at(-1)?.answer.model).toMatchObject({ modelId: SONNET });
-    expect(requests.map(({ answer }) => answer.usage)).toEqual(session.requests.map(({ usage }) => usage));
-    const calls = requests.map(({ messages }) => messages.flatMap((message) => message.calls));
-    expect(calls.map((each) => each.length)).toEqual(session.requests.map((request) => request.calls.length));
-    expect(calls[2]).toMatchObject([{ status: "completed" }, { status: "error" }, { exitCode: 3 }]);
+    expect(replies.at(-1)?.model).toMatchObject({ modelId: SONNET });
+    expect(replies.map(({ usage }) => usage)).toEqual(session.requests.map(({ usage }) => usage));
+    expect(recorded.messages.filter(({ isSummary }) => isSummary)).toMatchObject([{ isManual: true }]);
+    const calls = replies.flatMap((reply) => reply.calls);
+    expect(calls).toMatchObject([{ status: "completed" }, { status: "error" }, { exitCode: 3 }]);
   });
 
   test("a broken config prunes nothing new and says why once, until it is mended", async () => {

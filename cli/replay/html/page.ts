@@ -1,19 +1,27 @@
-import { count, dollars, tokenCount } from "../../../kernel/index.ts";
+import { count, dollars } from "../../../kernel/index.ts";
 import type { Step } from "../replayer.ts";
-import type { Figures, Report, SessionSummary, Summary } from "../report.ts";
+import type { Report, SessionSummary, Summary } from "../report.ts";
 import {
+  activity,
   blindEditSentence,
   CAVEAT,
+  change,
   comparisonTable,
+  lengthTable,
+  missingPluginSentences,
+  percent,
   priceSentences,
   saving,
   sessionTable,
+  shareOfPrompts,
   strategyTable,
   titleOf,
 } from "../wording.ts";
+import { renderChanges } from "./changes.ts";
+import { drawChart, HEIGHT, legendOf, WIDTH } from "./chart.ts";
 import { html, Markup } from "./markup.ts";
-import { renderChanges, renderCharts } from "./session.ts";
-import { STYLE } from "./style.ts";
+import { chartsOf } from "./session-charts.ts";
+import { PAGE_STYLE } from "./style.ts";
 import { renderTable } from "./table.ts";
 
 /** One page without scripts or outside files. `replayed` has an entry for each session of the report. */
@@ -25,7 +33,7 @@ export function renderPage(report: Report, replayed: readonly { steps: readonly 
     ? html`<section>${sessionDetails(only, replayed[0]!.steps, true)}</section>`
     : html`<section>
           <h2>All sessions</h2>
-          ${summaryTables(total)} ${sessionIndex(sessions)}
+          ${summaryTables(total)} ${renderTable(lengthTable(report))} ${sessionIndex(sessions)}
         </section>
         ${sessions.map((session, index) => sessionSection(session, replayed[index]!.steps, index))}`;
   const remarks = [...errors, ...skipped].map(
@@ -39,35 +47,35 @@ export function renderPage(report: Report, replayed: readonly { steps: readonly 
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
         <title>${subject} · dcp-kernel replay</title>
-        ${new Markup(`<style>${STYLE}</style>`)}
+        ${new Markup(`<style>${PAGE_STYLE}</style>`)}
       </head>
       <body>
         <header>
           <p>dcp-kernel replay</p>
           <h1>${subject}</h1>
-          <p>${count(total.requests, "request")}, ${count(total.prunes, "prune")}. ${CAVEAT}</p>
+          <p>${activity(total)}. ${CAVEAT} ${missingPluginSentences(sessions)}</p>
         </header>
-        <main>${headline(total)} ${body}</main>
+        <main>${headline(report)} ${body}</main>
         <footer>${[...priceSentences(total), ...remarks].map((line) => html`<p>${line}</p>`)}</footer>
       </body>
     </html>`.source;
 }
 
-function headline(total: Summary): Markup {
-  const card = (name: string, value: string, detail: string, className = ""): Markup =>
+function headline({ total, spread }: Report): Markup {
+  const card = (name: string, value: string, detail: string, gain = 0): Markup =>
     html`<div>
       <dt>${name}</dt>
-      <dd class="value ${className}">${value}</dd>
+      <dd class="value ${gain > 0 && "gain"} ${gain < 0 && "loss"}">${value}</dd>
       <dd>${detail}</dd>
     </div>`;
-  const saved = (name: string, figure: keyof Figures, format: typeof tokenCount): Markup => {
-    const [before, after] = [total.without[figure], total.with[figure]];
-    const detail = `${format(before)} → ${format(after)}`;
-    return card(name, saving(total, figure), detail, after > before ? "loss" : "gain");
-  };
+  const avoided = total.without.compactions - total.with.compactions;
+  const share = shareOfPrompts(total);
+  const { promptsKept } = total.with;
   return html`<dl class="cards">
-    ${saved("Input bill saved", "dollars", dollars)} ${saved("Input tokens saved", "tokens", tokenCount)}
-    ${saved("Peak context saved", "peakTokens", tokenCount)}
+    ${card("Input bill saved", saving(total, "dollars"), change(total, "dollars", dollars), spread?.total)}
+    ${spread && spread.sessions > 1 && card("Median session", percent(spread.median), `the worst: ${percent(spread.worst)}`, spread.median)}
+    ${card("Compactions avoided", `${avoided}`, change(total, "compactions"), avoided)}
+    ${card("Prompts still in view", share(promptsKept), change(total, "promptsKept", share), promptsKept - total.without.promptsKept)}
     ${card("Blind edits", `${total.blindEdits} of ${total.edits}`, "quoted pruned text")}
   </dl>`;
 }
@@ -84,13 +92,37 @@ function sessionIndex(sessions: readonly SessionSummary[]): Markup {
 function sessionSection(session: SessionSummary, steps: readonly Step[], index: number): Markup {
   return html`<section id="session-${index + 1}">
     <h2>${titleOf(session)}</h2>
-    <p>${session.source}: ${count(session.requests, "request")}. ${blindEditSentence(session)}</p>
+    <p>${session.agent}, ${session.source}: ${activity(session)}. ${blindEditSentence(session)}</p>
     ${sessionDetails(session, steps, false)}
   </section>`;
 }
 
 function sessionDetails(session: SessionSummary, steps: readonly Step[], isOnly: boolean): Markup {
   return html`${renderCharts(steps)} ${summaryTables(session)} ${renderChanges(steps, isOnly)}`;
+}
+
+function renderCharts(steps: readonly Step[]): Markup {
+  const charts = chartsOf(steps);
+  const figures = charts.map(
+    (chart) =>
+      html`<figure>
+        <figcaption>${chart.title}</figcaption>
+        <svg
+          viewBox="0 0 ${WIDTH} ${HEIGHT}"
+          role="img"
+          aria-label="${chart.title}, with and without pruning"
+        >
+          ${drawChart(chart)}
+        </svg>
+      </figure>`,
+  );
+  const legend = legendOf(charts[0]!).map(
+    ({ sign, meaning }) => html`<li><svg viewBox="-9 -9 18 18">${sign}</svg>${meaning}</li>`,
+  );
+  return html`<div class="pair">${figures}</div>
+    <ul class="legend">
+      ${legend}
+    </ul>`;
 }
 
 function summaryTables(summary: Summary): Markup {

@@ -1,78 +1,68 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { open, readFile } from "node:fs/promises";
-import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import * as z from "zod";
-import { messageOf } from "../../../kernel/index.ts";
-import { HOW_TO_INSTALL, launcherOf, lineOf, versionOf } from "../../opencode.ts";
-import { readExportFile } from "./export-file.ts";
-import { failedSource, type Source } from "./source.ts";
+import { count, messageOf } from "../../../kernel/index.ts";
+import { HOW_TO_INSTALL, NotInstalledError } from "../../opencode.ts";
+import { AGENTS, type AgentName } from "../agents.ts";
+import { listOf } from "../wording.ts";
+import { kiloAt, openCodeAt, recentExports, type Exporter } from "./recent-exports.ts";
+import { logStores, recentLogs } from "./recent-logs.ts";
+import { failedSource, type DatedSource, type Source } from "./source.ts";
 
-const TIMEOUT_MS = 120_000;
-const MAX_COMPLAINT_CHARACTERS = 300;
-
-/** `--pure` loads no plugin, and `--standalone` leaves no background service running. */
-const COMMANDS = {
-  1: { list: ["session", "list", "--pure"], export: ["export", "--pure"] },
-  2: { list: ["session", "list", "--standalone"], export: ["session", "export", "--standalone"] },
-};
-
-/** An id goes onto a command line, which on Windows is a shell's. */
-const listSchema = z.array(z.object({ id: z.string().regex(/^\w[\w-]*$/) }));
-
-/** The latest sessions of the project in the working directory, from OpenCode's own commands. Never rejects. */
-export async function recentSources(command: string, count: number, scratch: string): Promise<Source[]> {
-  const output = join(scratch, "opencode-output");
-  try {
-    const version = await versionOf(command).catch((error: unknown) => {
-      throw new Error(`${messageOf(error)}. ${HOW_TO_INSTALL}`, { cause: error });
-    });
-    const line = lineOf(version);
-    await runInto(output, command, [...COMMANDS[line].list, "--format", "json", "--max-count", `${count}`]);
-    return idsIn(await readFile(output, "utf8")).map((id) => ({
-      name: id,
-      async load() {
-        await runInto(output, command, [...COMMANDS[line].export, id]);
-        return readExportFile(output);
-      },
-    }));
-  } catch (error) {
-    return [failedSource("--recent", messageOf(error))];
-  }
+export interface RecentOptions {
+  readonly limit: number;
+  /** The command that starts OpenCode, if the user has named one. */
+  readonly opencode: string | undefined;
+  readonly scratch: string;
+  say(this: void, message: string): void;
 }
 
-function idsIn(listing: string): string[] {
-  let sessions: z.infer<typeof listSchema>;
-  try {
-    // OpenCode 1 prints nothing at all for an empty list.
-    sessions = listSchema.parse(JSON.parse(listing.trim() || "[]"));
-  } catch (error) {
-    throw new Error("OpenCode's list of sessions has an unknown form. Export them yourself.", {
-      cause: error,
-    });
+type Search = readonly [agent: AgentName, find: () => Promise<DatedSource[]>];
+
+/** The latest sessions of the project in the working directory, over all agents. Never rejects. */
+export async function recentSources(options: RecentOptions): Promise<Source[]> {
+  const { limit, say } = options;
+  const searches = [
+    ...(await searchesByCommand(options)),
+    ...logStores().map((store): Search => [store.format.agent, () => recentLogs(store, limit)]),
+  ];
+  const found: DatedSource[] = [];
+  const failures: Source[] = [];
+  for (const [agent, find] of searches) {
+    try {
+      found.push(...(await find()));
+    } catch (error) {
+      failures.push(failedSource(`--recent, in ${agent}`, messageOf(error)));
+    }
   }
-  if (sessions.length === 0) {
-    throw new Error(`OpenCode has no sessions for ${process.cwd()}. Run this in a project's folder.`);
-  }
-  return sessions.map(({ id }) => id);
+
+  const agents = searches.map(([agent]) => agent);
+  if (found.length === 0) return failures.length > 0 ? failures : [failedSource("--recent", whyNone(agents))];
+  const latest = found.sort((a, b) => b.updated - a.updated).slice(0, limit);
+  const shares = agents.map((agent) => `${latest.filter((each) => each.agent === agent).length} in ${agent}`);
+  say(`This project's latest ${count(latest.length, "session")}: ${listOf(shares)}.`);
+  return [...latest, ...failures];
 }
 
-/** Into a file, because OpenCode can exit before a pipe has drained. */
-async function runInto(path: string, command: string, args: readonly string[]): Promise<void> {
-  const file = await open(path, "w");
-  try {
-    const { file: program, shell } = launcherOf(command);
-    const child = spawn(program, args, {
-      shell,
-      stdio: ["ignore", file.fd, "pipe"],
-      timeout: TIMEOUT_MS,
-    });
-    const [complaint] = await Promise.all([text(child.stderr!), once(child, "close")]);
-    if (child.exitCode === 0) return;
-    const cause = child.killed ? "it took too long" : complaint.trim().slice(-MAX_COMPLAINT_CHARACTERS);
-    throw new Error(`\`${command} ${args.join(" ")}\` failed: ${cause || "it gave no cause"}`);
-  } finally {
-    await file.close();
-  }
+/** An agent need not be installed, unless the user has said where it is. */
+async function searchesByCommand({ opencode, limit, scratch }: RecentOptions): Promise<Search[]> {
+  const searchOf = async (agent: AgentName, found: Promise<Exporter>, isNamed = false): Promise<Search[]> => {
+    try {
+      const exporter = await found;
+      return [[agent, () => recentExports(exporter, limit, scratch)]];
+    } catch (error) {
+      const isMissing = error instanceof NotInstalledError;
+      if (isMissing && !isNamed) return [];
+      const cause = isMissing ? `${error.message}. ${HOW_TO_INSTALL}` : messageOf(error);
+      return [[agent, () => Promise.reject(new Error(cause))]];
+    }
+  };
+  const searches = await Promise.all([
+    searchOf("OpenCode", openCodeAt(opencode ?? "opencode"), opencode !== undefined),
+    searchOf("Kilo", kiloAt("kilo")),
+  ]);
+  return searches.flat();
+}
+
+function whyNone(installed: readonly AgentName[]): string {
+  return installed.length > 0
+    ? `found no session for ${process.cwd()} in ${listOf(installed)}. Run this in a project's folder.`
+    : `found none of ${listOf(Object.keys(AGENTS))}. If OpenCode has another command, name it with --opencode.`;
 }

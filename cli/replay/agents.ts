@@ -1,0 +1,10 @@
+/** The agents whose sessions a replay reads, and whether the plugin runs in each. */
+export const AGENTS = {
+  OpenCode: { hasPlugin: true },
+  Kilo: { hasPlugin: true },
+  pi: { hasPlugin: false },
+  "Claude Code": { hasPlugin: false },
+  Codex: { hasPlugin: false },
+} as const;
+
+export type AgentName = keyof typeof AGENTS;

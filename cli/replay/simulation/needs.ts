@@ -1,0 +1,84 @@
+/** What a recorded step must have read somewhere: the lines that it quotes, and the names that it uses. */
+import { describe } from "../../../host-shared/index.ts";
+import type { Call, Message } from "../../../kernel/index.ts";
+import { callShows } from "./request.ts";
+
+/** A shorter line, such as `});`, says nothing about where the model read it. */
+const MIN_LINE_CHARACTERS = 16;
+/** A line that is older than this many calls is taken to be the model's own. */
+const LINE_REACH = 2000;
+const WORD = /[A-Za-z_][\w.-]{6,}\w/g;
+/** Has parts, as `parseHeader`, `max_size` and `cache-rules.ts` do. A model knows plain words by itself. */
+const COMPOUND = /[a-z][A-Z]|[_.-]/;
+
+export interface Needs {
+  readonly lines: readonly string[];
+  readonly names: readonly Name[];
+}
+
+export interface Name {
+  readonly text: string;
+  /** The id of the message that had it first. */
+  readonly firstIn: string;
+  /** The latest call that has it, if a call does. */
+  source: Call | undefined;
+}
+
+/** Follows a recording, and knows where its agent has read what. */
+export class Readings {
+  private readonly calls: Call[] = [];
+  private readonly namesUsedBy = new Map<Message, readonly string[]>();
+  /** Only names that some call uses, which are few beside all that the results hold. */
+  private readonly names = new Map<string, Name | undefined>();
+
+  constructor(
+    messages: readonly Message[],
+    private readonly directory: string,
+  ) {
+    for (const message of messages) {
+      const words = new Set(message.calls.flatMap(({ input }) => stringsIn(input).flatMap(wordsIn)));
+      const used = [...words].filter((word) => COMPOUND.test(word));
+      this.namesUsedBy.set(message, used);
+      for (const name of used) this.names.set(name, undefined);
+    }
+  }
+
+  needsOf(reply: Message): Needs {
+    const quotes = reply.calls.flatMap((call) => describe(call, this.directory).quotes);
+    const lines = new Set(quotes.map((line) => line.trim()));
+    return {
+      lines: [...lines].filter(({ length }) => length >= MIN_LINE_CHARACTERS),
+      names: (this.namesUsedBy.get(reply) ?? []).flatMap((name) => this.names.get(name) ?? []),
+    };
+  }
+
+  /** The latest call that has this line. */
+  sourceOf(line: string): Call | undefined {
+    return this.calls.slice(-LINE_REACH).findLast((call) => callShows(call, line));
+  }
+
+  add({ id, texts, reasoning, calls }: Message): void {
+    const note = (text: string, source?: Call): void => {
+      for (const word of wordsIn(text)) {
+        if (!this.names.has(word)) continue;
+        const name = this.names.get(word);
+        if (name) name.source = source ?? name.source;
+        else this.names.set(word, { text: word, firstIn: id, source });
+      }
+    };
+    for (const text of [...texts, ...reasoning]) note(text);
+    for (const call of calls) {
+      this.calls.push(call);
+      for (const text of [...stringsIn(call.input), call.result]) note(text, call);
+    }
+  }
+}
+
+function wordsIn(text: string): string[] {
+  return text.match(WORD) ?? [];
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}

@@ -1,0 +1,140 @@
+/** What the model sees of a history, once the plugin's edits are in it, and how large that is. */
+import {
+  ATTACHMENT_TOKENS,
+  sum,
+  type Call,
+  type Message,
+  type Outgoing,
+  type Rewrite,
+} from "../../../kernel/index.ts";
+import { countTokens } from "../../../kernel/workers/thread/tokenizer.ts";
+
+/** The wrapping of one block on the wire. */
+const BLOCK_TOKENS = 6;
+
+/** One message of a request. It stays the same object for as long as its text does, so `===` finds a prefix. */
+export interface Sent {
+  readonly message: Message;
+  readonly tokens: number;
+  /** Those of the tokens that our markers added to results. */
+  readonly markerTokens: number;
+  /** For a message that the plugin added, the stored one that it follows or stands for. */
+  readonly noteAfter?: Message;
+}
+
+export type Request = readonly Sent[];
+
+interface Version extends Sent {
+  readonly rewrites: readonly (Rewrite | undefined)[];
+  readonly hasReasoning: boolean;
+}
+
+/** Builds the requests of one column. */
+export class Requests {
+  private readonly latest = new WeakMap<Message, Version>();
+  private readonly latestNote = new WeakMap<Message, Sent>();
+
+  of(history: readonly Message[], outgoing: Outgoing): Request {
+    const request: Sent[] = [];
+    for (const message of history) {
+      if (!outgoing.folded.has(message)) request.push(this.versionOf(message, outgoing));
+      const note = outgoing.notes.get(message);
+      if (note !== undefined) request.push(this.noteAfter(message, note));
+    }
+    return request;
+  }
+
+  private noteAfter(stored: Message, text: string): Sent {
+    const known = this.latestNote.get(stored);
+    if (known?.message.texts[0] === text) return known;
+    const message = { ...emptyMessage(`${stored.id}-note`, "user", stored.time), texts: [text] };
+    const note = { message, tokens: tokensOf(message), markerTokens: 0, noteAfter: stored };
+    this.latestNote.set(stored, note);
+    return note;
+  }
+
+  private versionOf(stored: Message, outgoing: Outgoing): Sent {
+    const hasReasoning = !outgoing.withoutReasoning.has(stored);
+    const known = this.latest.get(stored);
+    const isAsBefore = (call: Call, index: number): boolean =>
+      isSameRewrite(known?.rewrites[index], outgoing.rewrites.get(call));
+    if (known?.hasReasoning === hasReasoning && stored.calls.every(isAsBefore)) return known;
+
+    const rewrites = stored.calls.map((call) => outgoing.rewrites.get(call));
+    const calls = stored.calls.map((call, index) => rewritten(call, rewrites[index]));
+    const message = { ...stored, reasoning: hasReasoning ? stored.reasoning : [], calls };
+    const markerTokens = sum(calls.entries(), ([index, call]) =>
+      Math.max(0, callTokens(call) - callTokens(stored.calls[index]!)),
+    );
+    const version = { message, tokens: tokensOf(message), markerTokens, rewrites, hasReasoning };
+    this.latest.set(stored, version);
+    return version;
+  }
+}
+
+export function emptyMessage(id: string, role: Message["role"], time: number): Message {
+  return { id, role, time, texts: [], reasoning: [], attachments: 0, calls: [] };
+}
+
+/** True if the model could read this text in the message. */
+export function shows({ texts, reasoning, calls }: Message, text: string): boolean {
+  return calls.some((call) => callShows(call, text)) || holds(texts, text) || holds(reasoning, text);
+}
+
+export function callShows({ result, input }: Call, text: string): boolean {
+  return result.includes(text) || holds(input, text);
+}
+
+function holds(value: unknown, text: string): boolean {
+  if (typeof value === "string") return value.includes(text);
+  return (
+    typeof value === "object" && value !== null && Object.values(value).some((each) => holds(each, text))
+  );
+}
+
+function isSameRewrite(a: Rewrite | undefined, b: Rewrite | undefined): boolean {
+  if (a === b || !a || !b) return a === b;
+  return (
+    a.result === b.result &&
+    a.dropAttachments === b.dropAttachments &&
+    a.omitArguments.length === b.omitArguments.length
+  );
+}
+
+function rewritten(call: Call, rewrite: Rewrite | undefined): Call {
+  if (!rewrite) return call;
+  const { result, dropAttachments, omitArguments } = rewrite;
+  const kept = Object.entries(call.input).filter(([name]) => !omitArguments.includes(name));
+  const input = omitArguments.length > 0 ? Object.fromEntries(kept) : call.input;
+  const edited = { ...call, result, input, attachments: dropAttachments ? [] : call.attachments };
+  // Most edits only add a line, and counting is most of the work here.
+  if (result.startsWith(call.result) && input === call.input && !dropAttachments)
+    counted.set(edited, callTokens(call) + countTokens(result.slice(call.result.length)));
+  return edited;
+}
+
+/** Keyed by a message's parts, which its versions in both columns share. */
+const counted = new WeakMap<object, number>();
+
+function once(part: object, count: () => number): number {
+  if (!counted.has(part)) counted.set(part, count());
+  return counted.get(part)!;
+}
+
+export function tokensOf({ texts, reasoning, attachments, calls }: Message): number {
+  return (
+    blockTokens(texts) + blockTokens(reasoning) + attachments * ATTACHMENT_TOKENS + sum(calls, callTokens)
+  );
+}
+
+function blockTokens(blocks: readonly string[]): number {
+  return once(blocks, () => sum(blocks, (text) => countTokens(text) + BLOCK_TOKENS));
+}
+
+function callTokens(call: Call): number {
+  const { input, result, attachments } = call;
+  return once(
+    call,
+    () => blockTokens([JSON.stringify(input), result]) + attachments.length * ATTACHMENT_TOKENS,
+  );
+}
