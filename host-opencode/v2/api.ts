@@ -130,7 +130,8 @@ export type HostEvent =
 export interface HostTool {
   readonly name: string;
   readonly description: string;
-  readonly input: Record<string, unknown>;
+  /** A Standard Schema. */
+  readonly input: object;
   readonly options: { readonly codemode: false };
   execute(
     input: unknown,

@@ -1,9 +1,9 @@
 import { mimeOf } from "../neutral.ts";
 import type { ToolDefinition } from "../../host-shared/features.ts";
 import { openProject, Runtime } from "../../host-shared/runtime.ts";
+import { standardSchemaOf } from "../../host-shared/tools/prompt.ts";
 import { openCodeConfig } from "../config-files.ts";
 import { TERMINAL_RPC } from "../terminal-channel.ts";
-import { inputSchemaOf } from "../../host-shared/tools/prompt.ts";
 import type { Context, HostEvent, HostTool } from "./api.ts";
 import { OpenCode2 } from "./adapter.ts";
 import { editRequest } from "./requests.ts";
@@ -69,7 +69,8 @@ function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {
   return {
     name: tool.name,
     description: tool.description,
-    input: inputSchemaOf(tool),
+    // Given a JSON Schema, OpenCode would refuse a number for an id before we see it.
+    input: standardSchemaOf(tool),
     // Otherwise the model could reach the tool only from code.
     options: { codemode: false },
     async execute(input, { sessionID: sessionId, messageID: messageId }) {

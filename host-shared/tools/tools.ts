@@ -41,7 +41,11 @@ function extractTool({ host, kernel }: FeaturesContext): ToolDefinition {
 function recallTool({ host, kernel }: FeaturesContext): ToolDefinition {
   return define({
     ...RECALL,
-    execute: async (query, { sessionId }) => kernel().recall.read(sessionId, query, await host.outputCap()),
+    async execute(query, { sessionId }) {
+      // Other sessions may have pushed this one out of memory since its request.
+      if (!kernel().latestMessages(sessionId)) await kernel().project(await host.loadConversation(sessionId));
+      return kernel().recall.read(sessionId, query, await host.outputCap());
+    },
   });
 }
 

@@ -59,6 +59,12 @@ export class Archive {
     carriesWords: boolean,
   ): Promise<void> {
     const { ledger } = this;
+    // The list for a summariser may lack the earlier summary.
+    const isAll = messages[0]?.source.id === ledger.state.request?.firstMessage;
+    const earlier = isAll ? this.summarised(messages) : this.compactedBefore(messages);
+    const standing = earlier.union(new Set(messages.map(({ source }) => source.id)));
+    const undone = [...ledger.state.compacted.keys()].filter((id) => !standing.has(id));
+    if (undone.length > 0) ledger.record({ compacted: undone.map((id) => [id, null]) });
     const unknown = messages.filter(({ source }) => !ledger.state.compacted.has(source.id));
     if (unknown.length === 0 || !(await this.keepMessages(unknown))) return;
     const isTyped = ({ role, isSummary, isAutomatic }: Message): boolean =>
@@ -77,6 +83,12 @@ export class Archive {
     });
   }
 
+  /** The ids of the messages that a history's summary stands for, oldest first. */
+  summarised(messages = this.history.messages): Set<string> {
+    const hasSummary = messages.slice(0, 2).some(({ source }) => source.isSummary);
+    return hasSummary ? this.compactedBefore(messages) : new Set();
+  }
+
   async findCall({ key, fingerprint }: StoredCall): Promise<Call | undefined> {
     // The host may have cleared the result in its requests, and still have it in store.
     const call = this.history.call(key);
@@ -92,6 +104,14 @@ export class Archive {
       ({ source, isReleased }) => !isReleased && wordsId(source.id) === id,
     );
     return live ? wordsOf(live.source) : this.originals.find(id);
+  }
+
+  /** After an undo to before a compaction, a history holds a part of what that replaced, and the rest is undone. */
+  private compactedBefore(messages: readonly TrackedMessage[]): Set<string> {
+    const held = new Set(messages.map(({ source }) => source.id));
+    const ids = [...this.ledger.state.compacted.keys()];
+    const end = ids.findIndex((id) => held.has(id));
+    return new Set(end < 0 ? ids : ids.slice(0, end));
   }
 
   /** The first prompt, and the newest that fit. */

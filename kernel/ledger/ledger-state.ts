@@ -22,7 +22,7 @@ export class LedgerState {
   readonly callsByHandle = new Map<number, StoredCall>();
   readonly withoutReasoning = new Map<string, string>();
   readonly openings = new Set<string>();
-  readonly compacted = new Map<string, NonNullable<Entry["compacted"]>[number][1]>();
+  readonly compacted = new Map<string, NonNullable<NonNullable<Entry["compacted"]>[number][1]>>();
   readonly compactedChanges = new Map<string, number>();
   folds: readonly Fold[] = [];
   /** The note that follows the host's next summary. */
@@ -54,7 +54,10 @@ export class LedgerState {
     }
     for (const [id, fingerprint] of entry.withoutReasoning ?? []) this.withoutReasoning.set(id, fingerprint);
     for (const opening of entry.openings ?? []) this.openings.add(opening);
-    for (const [id, facts] of entry.compacted ?? []) this.compacted.set(id, facts);
+    for (const [id, facts] of entry.compacted ?? []) {
+      if (facts) this.compacted.set(id, facts);
+      else this.compacted.delete(id);
+    }
     for (const [path, handle] of entry.compactedChanges ?? []) this.compactedChanges.set(path, handle);
     if (entry.folds?.length) this.folds = withoutOldest([...this.folds, ...entry.folds]);
     this.earlierWords = entry.earlierWords ?? this.earlierWords;

@@ -18,10 +18,10 @@ export interface Entry {
   readonly openings?: readonly string[];
   /** Oldest first. A later fold replaces those that it covers, for as long as it fits the history. */
   readonly folds?: readonly FoldRecord[];
-  /** Messages that the host has replaced with a summary, with the time of the next one. */
+  /** Messages that the host has replaced with a summary, with the time of the next one. `null` once undone. */
   readonly compacted?: readonly (readonly [
     messageId: string,
-    { readonly isTyped: boolean; readonly endedAt: number },
+    { readonly isTyped: boolean; readonly endedAt: number } | null,
   ])[];
   /** The last of their calls to change each file. */
   readonly compactedChanges?: readonly (readonly [path: string, handle: number])[];

@@ -5,6 +5,7 @@ import type { Match } from "../workers/protocol.ts";
 
 /** How each line that recall adds to an original starts. */
 export const RECALL_MARKER = "[dcp recall:";
+export const NO_MATCH = `${RECALL_MARKER} no line matches]`;
 
 /** Of a longer line that matches, only this much around the match is shown. */
 const EXCERPT_CHARACTERS = 2000;
@@ -64,10 +65,10 @@ export async function pageOf(
   if (wanted.search) {
     // `^` means the start of the file's line, behind its number.
     const matches = await wanted.search(
-      rows.map(({ text }) => (facts.numberedLines ? text.replace(/^\d+: /, "") : text)),
+      rows.map(({ text }) => (facts.numberedLines ? text.replace(/^ *\d+(: |→|\t)/, "") : text)),
     );
     rows = matches.map(({ line, column }) => toMatchRow(rows[line]!, column, firstNumber, facts));
-    if (rows.length === 0) return `${RECALL_MARKER} no line matches]`;
+    if (rows.length === 0) return NO_MATCH;
   }
 
   const header = warning ? `${RECALL_MARKER} ${warning}]\n` : "";
@@ -76,8 +77,12 @@ export async function pageOf(
     bytes: cap.bytes - header.length,
   });
   const end = range && range.last < lines.length ? range.last + firstNumber : "";
-  const footer = next ? `\n${RECALL_MARKER} more with lines "${placeOf(next, firstNumber)}-${end}"]` : "";
+  const footer = next ? `\n${moreMarker(`${placeOf(next, firstNumber)}-${end}`)}` : "";
   return `${header}${text}${footer}`.toWellFormed() || `${RECALL_MARKER} no text]`;
+}
+
+export function moreMarker(lines: string): string {
+  return `${RECALL_MARKER} more with lines "${lines}"]`;
 }
 
 /** As many whole rows as fit, or the start of a row that is too long for any page. */

@@ -1,20 +1,15 @@
-import { statSync } from "node:fs";
 import type { Call } from "../conversation/conversation.ts";
 import { parseHandles } from "../conversation/handles.ts";
-import { splitCallKey } from "../conversation/tracked.ts";
 import { omittedArguments } from "../edits/edit.ts";
 import { Layout, placeFolds } from "../edits/layout.ts";
-import { changedBy } from "../ledger/archive.ts";
-import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 import type { Facts } from "../strategy-api.ts";
 import { messageOf } from "../support/errors.ts";
+import { changeSince } from "./outdated.ts";
 import { pageOf, RECALL_MARKER, type OutputCap } from "./pages.ts";
-import { searchSession } from "./search.ts";
+import { pageOfMatches, textsOf } from "./search.ts";
 
-/** A search is a first look, so its pages are short. */
-const SEARCH_PAGE: OutputCap = { lines: 60, bytes: 6000 };
 /** A shorter argument of a folded call is in its label. */
 const LONG_ARGUMENT = 60;
 const WORDS_ID = /^m[\da-f]{8}$/;
@@ -51,13 +46,9 @@ export class Recall {
     return this.sessions.use(sessionId, async (session) => {
       if (id === "") {
         if (!pattern) throw new Error('Give an id, such as "17", or a pattern to search the whole session.');
-        const rows = await searchSession(session, pattern).catch(badPattern);
-        if (rows.length === 0) return { text: `${RECALL_MARKER} no line matches]`, attachments: [] };
-        const short = {
-          lines: Math.min(cap.lines, SEARCH_PAGE.lines),
-          bytes: Math.min(cap.bytes, SEARCH_PAGE.bytes),
-        };
-        return { text: await pageOf({ text: rows.join("\n") }, { lines }, short), attachments: [] };
+        const query = { texts: textsOf(session), file: session.archive.originals.file, pattern };
+        const found = await session.scanner.searchSession(query).catch(badPattern);
+        return { text: await pageOfMatches(session, found, lines, cap), attachments: [] };
       }
       const original = await find(session, id);
       const search = pattern
@@ -98,43 +89,12 @@ async function find(session: Session, id: string): Promise<Original> {
     ...(isSent ? [] : Object.keys(call.input).filter(isLong)),
   ]);
   const text = [call.result, ...[...unseen].map((name) => argumentSection(call, name))].join("\n");
-  return { text, facts, attachments: call.attachments, warning: warningFor(session, facts, stored) };
+  const change = changeSince(session, facts, stored);
+  const warning = change && `${change}; read it again for its current text`;
+  return { text, facts, attachments: call.attachments, warning };
 }
 
 function argumentSection({ input }: Call, name: string): string {
   const value = input[name];
   return `${RECALL_MARKER} argument ${name}]\n${typeof value === "string" ? value : JSON.stringify(value)}`;
-}
-
-/** A file's old lines must not pass for its current ones. */
-function warningFor(
-  { history, ledger }: Session,
-  facts: Facts,
-  { key, handle }: StoredCall,
-): string | undefined {
-  const paths = [...facts.reads, ...facts.written].map(({ path }) => path);
-  if (paths.length === 0) return undefined;
-  const { compacted, compactedChanges } = ledger.state;
-  const advice = "read it again for its current text";
-  const change =
-    history.calls.findLast((call) => changedBy(call).some((path) => paths.includes(path)))?.handle ??
-    Math.max(...paths.map((path) => compactedChanges.get(path) ?? 0));
-  if (change > handle) return `#${change} has changed the file since; ${advice}`;
-
-  const { messageId } = splitCallKey(key);
-  const message = history.message(messageId);
-  const seenAt = message
-    ? history.messages[message.index + 1]?.source.time
-    : compacted.get(messageId)?.endedAt;
-  const isNewer = (path: string): boolean => modifiedAt(path) > (seenAt ?? Infinity);
-  return paths.some(isNewer) ? `the file has changed on disk since; ${advice}` : undefined;
-}
-
-/** 0 where we cannot tell, as for a file on another machine. */
-function modifiedAt(path: string): number {
-  try {
-    return statSync(path).mtimeMs;
-  } catch {
-    return 0;
-  }
 }

@@ -15,13 +15,14 @@ export interface Tasks {
   };
 }
 
-/** `id` is what the model can recall it by. */
-export type SearchedText = { readonly id: string } & (
+/** `id` is what the model can recall it by: a call's handle, or the id of a message's words. */
+export type SearchedText = { readonly id: number | string } & (
   { readonly key: string } | { readonly call: Pick<Call, "tool" | "input" | "result"> }
 );
 
 /** The first lines of a text that match, and how many more do. */
-export interface Found extends Readonly<Record<"id" | "tool" | "subject", string>> {
+export interface Found extends Pick<SearchedText, "id"> {
+  readonly tool: string;
   readonly lines: readonly string[];
   readonly more: number;
 }

@@ -31,6 +31,11 @@ const PLAIN_STRATEGIES = {
   tools: { settings: { nudgeEnabled: false } },
 };
 
+/** Only `fold` runs, and it leaves a turn's last call and its answer. */
+export const FOLDING = {
+  strategies: { ...PLAIN_STRATEGIES.strategies, fold: { enabled: true, recentSteps: 2 } },
+};
+
 const realNow = Date.now;
 
 /** One installation of a host, in a home folder of its own and with a clock that the test moves. */
@@ -203,6 +208,18 @@ export class Chat implements Session {
     this.add("assistant", { text: "Done." });
     this.app.pause();
     return this.say();
+  }
+
+  /** Turns of three commands each, whose outputs are `text("t1c1")` and so on, and then a pause. */
+  async workAndPause(turns: number, lines = 100) {
+    for (let turn = 1; turn <= turns; turn++) {
+      const job = (name: string) => call("bash", { command: name }, text(name, lines));
+      await this.work(...[1, 2, 3].map((each) => job(`t${turn}c${each}`)));
+      this.add("assistant", { text: `Answer ${turn}.` });
+      if (turn === turns) this.app.pause();
+      await this.say(`Prompt ${turn + 1}.`);
+    }
+    return this.send();
   }
 
   /** A summary takes the place of all but the last `tail` messages. */

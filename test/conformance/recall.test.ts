@@ -1,7 +1,9 @@
+import { utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { call, run, text } from "../kernel/chat.ts";
-import { startChat, type AppOptions, type Chat } from "./chat.ts";
+import { FOLDING, startChat, type AppOptions, type Chat } from "./chat.ts";
 import { HOSTS } from "./hosts.ts";
 
 const FOOTER = /\n\[dcp recall: more with lines "(\d+(:\d+)?-\d*)"\]$/;
@@ -123,6 +125,54 @@ describe.each(HOSTS)("recall on $name", (host) => {
     [{ pattern: "(" }, "Invalid regular expression"],
   ])("%j is an error that says why", async (query, message) => {
     await expect(recall(await afterSweep([file]), query)).rejects.toThrow(message);
+  });
+
+  test("takes numbers for ids and lines, and null for what is left out", async () => {
+    const chat = await afterSweep([run("a")]);
+    expect(await recall(chat, { id: 1, lines: 1, pattern: null })).toBe(text("a", 1));
+    await chat.work(run("b"), run("c"));
+    expect((await chat.use("discard", { ids: [2] })).reply).toContain("#2 (");
+    expect((await chat.use("extract", { ids: [3], distillation: ["Noted."] })).reply).toContain("#3 (");
+  });
+
+  test("says when a later call has changed the file, also across a compaction", async () => {
+    const chat = await afterSweep([file]);
+    await chat.work(
+      call("edit", { [host.pathArgument]: "a.ts", oldString: "ats_1 ", newString: "one " }, "ok"),
+    );
+    const warned = `[dcp recall: #2 has changed the file since; read it again for its current text]\n${file.result}`;
+    expect(await recall(chat, {})).toBe(warned);
+
+    chat.compact(0);
+    await chat.say();
+    await chat.app.restart();
+    expect(await recall(chat, {})).toBe(warned);
+  });
+
+  test("says when the file has changed on disk, and only then", async () => {
+    const chat = await afterSweep([file, run("b")]);
+    const path = join(chat.app.directory, "a.ts");
+    writeFileSync(path, "");
+    utimesSync(path, 1, 1);
+    expect(await recall(chat, {})).toBe(file.result);
+    utimesSync(path, new Date(chat.app.now + 1000), new Date(chat.app.now + 1000));
+    expect(await recall(chat, {})).toMatch(/^\[dcp recall: the file has changed on disk since/);
+  });
+
+  test("gives a result that was never pruned after a compaction", async () => {
+    const chat = await startChat(host);
+    await chat.work(run("a"));
+    chat.compact(0);
+    await chat.say();
+    await chat.app.restart();
+    expect(await recall(chat, {})).toBe(text("a"));
+  });
+
+  test("gives a folded call's result and its long arguments", async () => {
+    const chat = await startChat(host, { config: FOLDING });
+    await chat.work(call("write", { [host.pathArgument]: "a.ts", content: text("draft") }, "Written."));
+    await chat.workAndPause(1);
+    expect(await recall(chat, {})).toBe(`Written.\n[dcp recall: argument content]\n${text("draft")}`);
   });
 
   test("lines written as 5:7 are a range, and no line loses its start", async () => {

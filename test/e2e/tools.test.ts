@@ -23,15 +23,15 @@ const files = {
   "b.ts": sourceFile("b", 300),
   "dot.png": Buffer.from(PIXEL, "base64"),
 };
-const discard = (...ids: string[]) => call("discard", { ids });
-const recall = (id: string, query = {}) => call("recall", { id, ...query });
+const discard = (...ids: (string | number)[]) => call("discard", { ids });
+const recall = (id: string | number, query = {}) => call("recall", { id, ...query });
 
 describe.each(LINES)("the model's tools on OpenCode %i", (line) => {
   const host = useHost(line);
 
   test("discard removes a result from the next request, and names the ids that it skips", async () => {
     const session = await host.session({ files });
-    const requests = await session.prompt("Go", [read("a.ts"), discard("noise", "1", "9"), read("b.ts")]);
+    const requests = await session.prompt("Go", [read("a.ts"), discard("noise", 1, "9"), read("b.ts")]);
 
     expect(requests[0].system).toContain("[dcp #17");
     expect(requests[1].results[0]).toMatch(/\n\[dcp #1\]$/);
@@ -89,7 +89,7 @@ describe.each(LINES)("the model's tools on OpenCode %i", (line) => {
     const queries = [
       recall("7", { lines: "150" }),
       recall("7", { pattern: "Value39[89] " }),
-      recall("8"),
+      recall(8),
       recall("1"),
     ];
     await session.prompt("Go on", [queries], { model: BOUND_OPUS });
