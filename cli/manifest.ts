@@ -11,4 +11,5 @@ export const packageFolder = dirname(require.resolve(MANIFEST));
 export const manifest = require(MANIFEST) as {
   readonly version: string;
   readonly description: string;
+  readonly engines: { readonly node: `>=${number}` };
 };

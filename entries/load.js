@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 
-/** Imports a TypeScript module of this package, which Bun can do natively and Node cannot. */
+/** Imports a TypeScript module of this package, which Node refuses to do under `node_modules`. */
 export async function importSource(path) {
   const url = new URL(`../${path}.ts`, import.meta.url).href;
   if (process.versions.bun) return import(url);

@@ -52,7 +52,7 @@ export class Bench {
       cpSync(join(CHECKOUT, name), join(this.package, name), { recursive: true });
     }
     symlinkSync(join(CHECKOUT, "node_modules"), join(this.package, "node_modules"), "junction");
-    const tsc = require.resolve("typescript/bin/tsc");
+    const tsc = join(CHECKOUT, "node_modules/@typescript/native/bin/tsc");
     run(process.execPath, [tsc, "--noCheck", "--declaration", "false"], { cwd: this.package });
     // For compiled.js, which the sections import here as well as in their probes.
     process.env.DCP_PACKAGE = this.package;

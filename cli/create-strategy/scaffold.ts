@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { packageFolder } from "../manifest.ts";
+import { manifest, packageFolder } from "../manifest.ts";
 import type { Names } from "./names.ts";
 
 /** Among the sources, also for the compiled module: tsc copies no template. */
@@ -33,6 +33,7 @@ function manifestFor({ npm }: Names): object {
     description: "A pruning strategy for dcp-kernel",
     keywords: ["dcp-strategy", "dcp-kernel", "opencode"],
     type: "module",
+    engines: manifest.engines,
     exports: "./index.js",
     files: ["**/*.js", "!**/*.test.js"],
     scripts: { test: "node --test" },

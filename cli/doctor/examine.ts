@@ -10,6 +10,7 @@ import { listPlugins } from "./opencode-config.ts";
 import { findOpenCode } from "./opencode-version.ts";
 import { checkPlugin, ourEntry } from "./plugin.ts";
 import { checkPool } from "./pool.ts";
+import { checkRuntime } from "./runtime.ts";
 
 export interface Report {
   readonly checks: readonly Check[];
@@ -50,7 +51,10 @@ export async function examine(
           ...checkUntrusted(strategies, isRunByOpenCode),
         ],
       },
-      { title: "Workers and data", findings: [pool, await checkDataFolder(defaultDataDirectory())] },
+      {
+        title: "Workers and data",
+        findings: [checkRuntime(process.versions), pool, await checkDataFolder(defaultDataDirectory())],
+      },
     ],
     settings: settingsOf(loaded, strategies),
   };

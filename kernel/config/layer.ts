@@ -1,9 +1,9 @@
 /** One source of settings: a file, or values that the host hands over. Nothing here throws. */
 import { lstatSync, readFileSync, statSync } from "node:fs";
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { cosmiconfig } from "cosmiconfig";
 import { isRecord } from "../support/is-record.ts";
+import { explorerFor } from "./explorer.ts";
 import { JsoncError, parseJsonc, type JsoncDocument } from "./jsonc.ts";
 import type { ConfigValues } from "./schema.ts";
 import { validate } from "./validate.ts";
@@ -87,10 +87,7 @@ export async function readLayer(folder: ConfigFolder, names: readonly string[]):
     if (!stats.isFile()) throw new Error("this is not a file");
     if (stats.size > MAX_CONFIG_BYTES)
       throw new Error(`a config file may hold at most ${MAX_CONFIG_BYTES / 1024} KB`);
-    // Version 8.0 is the last that has no settings of its own to look for in the working directory. Later
-    // ones would run a project's `.config/config.js`, and throw on a half-edited `package.json`.
-    const explorer = cosmiconfig("dcp", { loaders: { [extname(name) || "noExt"]: readJsonc }, cache: false });
-    const found = await explorer.load(path);
+    const found = await explorerFor(name, readJsonc).load(path);
     if (!found) throw new Error("this is not a config file");
     const layer = layerOf(path, folder, (found.config ?? {}) as JsoncDocument);
     const unread = others.map(

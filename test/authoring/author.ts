@@ -55,5 +55,7 @@ export async function typecheck(folder: string, files: string[], options = {}) {
     "consumer.mts": CONSUMER,
     "tsconfig.json": { compilerOptions, files: ["consumer.mts", ...files] },
   });
-  return (await node([join(CHECKOUT, "node_modules/typescript/bin/tsc"), "--listFiles"], folder)).split("\n");
+  return (
+    await node([join(CHECKOUT, "node_modules/@typescript/native/bin/tsc"), "--listFiles"], folder)
+  ).split("\n");
 }

@@ -92,7 +92,7 @@ describe("types", () => {
       "old-pages.ts",
       "dcp-strategy-quiet-install/index.js",
     ]);
-    expect(read.filter((path) => /node_modules\/(?!typescript|dcp-kernel)/.test(path))).toEqual([]);
+    expect(read.filter((path) => /node_modules\/(?!@typescript|dcp-kernel)/.test(path))).toEqual([]);
   });
 
   test("fit the code that they declare, and the examples", async () => {

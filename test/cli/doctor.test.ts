@@ -7,6 +7,7 @@ import { checkDataFolder } from "../../cli/doctor/data-folder.ts";
 import { listPlugins } from "../../cli/doctor/opencode-config.ts";
 import { findOpenCode, TESTED_VERSIONS } from "../../cli/doctor/opencode-version.ts";
 import { checkPlugin, ourEntry } from "../../cli/doctor/plugin.ts";
+import { checkRuntime } from "../../cli/doctor/runtime.ts";
 import { esm } from "../authoring/project-files.ts";
 import { CHECKOUT, scratchFolder, writeFiles } from "../e2e/support/files.ts";
 import { opencode1 } from "../e2e/support/host/opencode-1.ts";
@@ -151,6 +152,14 @@ describe("OpenCode's version", () => {
       2: devDependencies["@opencode/cli"],
     });
   });
+});
+
+it.each([
+  [{ node: "24.15.0" }, "warning", "Node 24.15.0, but needs 26 or later"],
+  [{ node: "26.0.0" }, "ok", "Node 26.0.0"],
+  [{ node: "24.3.0", bun: "1.3.14" }, "ok", "Bun 1.3.14"],
+])("judges the runtime %j", (versions, status, text) => {
+  expect(checkRuntime(versions)).toMatchObject({ status, text: expect.stringContaining(text) });
 });
 
 describe("the plugin list", () => {

@@ -1,6 +1,6 @@
 import { utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { call, run, text } from "../kernel/chat.ts";
 import { FOLDING, startChat, type AppOptions, type Chat } from "./chat.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import overlap from "../../strategies/overlap.ts";
 import { resultSource } from "../../strategies/support/sources.ts";

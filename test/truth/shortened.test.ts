@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Call } from "../../kernel/index.ts";
 import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";

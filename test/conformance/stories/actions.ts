@@ -1,5 +1,5 @@
 /** Everything that a user, a model or a host may do to a session, in any order. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { MODELS } from "../driver.ts";
 
 export const PROTECTED_FILE = "prod.env";

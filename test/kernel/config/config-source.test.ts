@@ -6,6 +6,7 @@ import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { openCodeConfig } from "../../../host-opencode/index.ts";
 import { ConfigSource } from "../../../kernel/config/config-source.ts";
 import { MAX_CONFIG_BYTES } from "../../../kernel/config/layer.ts";
+import { opencode2 } from "../../e2e/support/host/opencode-2.ts";
 
 const GLOBAL = "home/.config/opencode/dcp.jsonc";
 const CUSTOM = "custom/dcp.jsonc";
@@ -119,19 +120,28 @@ describe("layers", () => {
     ]);
   });
 
-  it("runs no cosmiconfig settings that lie in the working directory", () => {
-    save("project/package.json", "{ half edited");
-    save("project/.config/config.cjs", "process.exit(9)");
-    save(PROJECT, { debug: true });
-    const script = `
+  it.each([
+    ["Node", "package.json", process.execPath],
+    ["Node", "other.json", process.execPath],
+    ["Bun", "package.json", opencode2.binary],
+    ["Bun", "other.json", opencode2.binary],
+  ])(
+    "on %s, uses no cosmiconfig settings in the working directory, beside a broken %s",
+    (_, name, runtime) => {
+      save(`project/${name}`, "{ half edited");
+      save("project/.config/config.cjs", "process.exit(9)");
+      save(PROJECT, { debug: true });
+      const script = `
       const { importSource } = await import(${JSON.stringify(new URL("../../../entries/load.js", import.meta.url))});
       const { ConfigSource } = await importSource("host-opencode/embedding");
       const { config, errors } = await new ConfigSource({ directory: "." }).current();
       console.log(JSON.stringify([config.debug, errors]));`;
-    const options = { cwd: at("project"), env: { HOME: at("home") } };
-    const output = execFileSync(process.execPath, ["--input-type=module", "-e", script], options);
-    expect(JSON.parse(String(output))).toEqual([true, []]);
-  });
+      save("script.mjs", script);
+      const options = { cwd: at("project"), env: { HOME: at("home"), BUN_BE_BUN: "1" } };
+      const output = execFileSync(runtime, [at("script.mjs")], options);
+      expect(JSON.parse(String(output))).toEqual([true, []]);
+    },
+  );
 });
 
 describe("trust in a project", () => {

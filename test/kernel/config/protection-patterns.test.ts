@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import picomatch from "picomatch";
 import { describe, expect, it } from "vitest";
 import { matchFiles } from "../../../kernel/protection/file-patterns.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { entriesForModel } from "../../../kernel/config/globs.ts";
 import { ConfigSource } from "../../../kernel/config/config-source.ts";
