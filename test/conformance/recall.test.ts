@@ -63,7 +63,10 @@ describe.each(HOSTS)("recall on $name", (host) => {
       fc.string({ unit: "binary" }),
       fc.constantFrom("", "\r", "😀".repeat(400), "é€x".repeat(300)),
     );
-    const outputs = fc.sample(fc.array(line, { minLength: 1, maxLength: 40 }), { numRuns: 30, seed: 1 });
+    const outputs = await fc.sample(fc.array(line, { minLength: 1, maxLength: 40 }), {
+      numRuns: 30,
+      seed: 1,
+    });
     const chat = await startChat(host, { outputCap: { lines: 6, bytes: 501 } });
     for (const [index, lines] of outputs.entries()) {
       const output = lines.join("\n");

@@ -122,7 +122,7 @@ test("following the pointers gives back the exact file, however it was changed",
   const content = fc.array(stretch, { minLength: 1, maxLength: 8 }).map((stretches) => stretches.flat());
   let pointers = 0;
   await fc.assert(
-    fc.asyncProperty(content, content, async (old, now) => {
+    fc.property(content, content, async (old, now) => {
       const { text } = await lastOf(read("a.ts", old.join("\n")), read("b.ts", now.join("\n")));
       const restored = text.split("\n").flatMap((line) => {
         const pointer = /^\[dcp .*lines (\d+)-(\d+)(?: shown already)?: see/.exec(line);

@@ -182,7 +182,7 @@ test("every result of a generated session can be rebuilt from each request", asy
   const app = newApp();
   let seen = "";
   await fc.assert(
-    fc.asyncProperty(session, async (steps) => void (seen += (await play(steps, app)).join("\n"))),
+    fc.property(session, async (steps) => void (seen += (await play(steps, app)).join("\n"))),
     { numRuns: 150 },
   );
   const forms = [

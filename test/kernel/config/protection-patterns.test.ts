@@ -79,7 +79,7 @@ describe("matchFiles", () => {
     expect(matchFiles([pattern], "/repo")(path)).toBe(false);
   });
 
-  it("matches every name that DCP matches, whatever characters it holds", () => {
+  it("matches every name that DCP matches, whatever characters it holds", async () => {
     const literal = fc.string({
       unit: fc.constantFrom(..."ab.[]{}()!+@$^|,-:\"'#é"),
       minLength: 1,
@@ -90,7 +90,7 @@ describe("matchFiles", () => {
       literal.map((text) => ["*", text]),
       fc.constantFrom(["?", "x"], ["*", ""], ["x/x", "x/x"]),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(piece, { maxLength: 6 }), (pieces) => {
         const [pattern, path] = [0, 1].map((side) => `/x${pieces.map((pair) => pair[side]).join("")}`);
         return matchFiles([pattern], "/repo")(path);
@@ -99,14 +99,14 @@ describe("matchFiles", () => {
     );
   });
 
-  it("agrees with one picomatch expression on plain globs", () => {
+  it("agrees with one picomatch expression on plain globs", async () => {
     const joined = (units) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 4 });
     const glob = fc.array(
       fc.oneof(joined(["a", "b", "*a", "*b", "?", "[ab]", "{a,bb}"]), fc.constantFrom("*", "**")),
       { maxLength: 3 },
     );
     const path = fc.array(joined(["a", "b"]), { minLength: 1, maxLength: 4 });
-    fc.assert(
+    await fc.assert(
       fc.property(glob, fc.array(path, { minLength: 10 }), (parts, paths) => {
         const pattern = ["/r", ...parts, "*"].join("/");
         const files = paths.map((names) => `/r/${names.join("/")}`);

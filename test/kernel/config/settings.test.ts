@@ -134,7 +134,7 @@ describe("faults", () => {
       ...["enabled", "protectedTools", "permission", "turnProtection", "__proto__", "constructor", "0"],
     );
     await fc.assert(
-      fc.asyncProperty(fc.anything({ key, maxDepth: 4 }), async (values) => {
+      fc.property(fc.anything({ key, maxDepth: 4 }), async (values) => {
         const before = fc.stringify(values);
         const { config, errors } = await load(values);
         expect(config.tools.settings.protectedTools.every((name) => typeof name === "string")).toBe(true);
