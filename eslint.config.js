@@ -3,7 +3,8 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
 
-const OPENCODE = "^@?opencode";
+/** Only its adapter may import a host's packages. */
+const HOST_PACKAGES = { "host-opencode": "^@?opencode", "host-pi": "^@earendil-works/" };
 /** The package's exports lead into every layer. */
 const OWN_EXPORTS = "^dcp-kernel|(^|/)entries/";
 
@@ -14,11 +15,13 @@ const ALLOWED = {
   "host-shared": { kernel: "index", strategies: "index" },
   "host-opencode": { kernel: "index", strategies: "index", "host-shared": ".+" },
   // A replay counts tokens on its own thread, which no host may do.
+  "host-pi": { kernel: "index", strategies: "index", "host-shared": ".+" },
   cli: {
     kernel: "(index|workers/thread/tokenizer)",
     strategies: "index",
     "host-shared": "index",
     "host-opencode": "index",
+    "host-pi": "index",
   },
 };
 const SOURCES = Object.keys(ALLOWED).map((layer) => `${layer}/**/*.ts`);
@@ -27,7 +30,7 @@ function forbiddenFor(layer) {
   const others = Object.keys(ALLOWED).filter((other) => other !== layer);
   return [
     OWN_EXPORTS,
-    ...(layer === "host-opencode" ? [] : [OPENCODE]),
+    ...others.flatMap((other) => HOST_PACKAGES[other] ?? []),
     ...others.map((other) => {
       const file = ALLOWED[layer][other];
       return `(^|/)${other}/${file ? `(?!${file}\\.ts$)` : ""}`;

@@ -1,5 +1,5 @@
 /** Conversions that are the same on both OpenCode lines. */
-import type { Message, Outgoing, Prices, Rewrite, Usage, OutputCap } from "../kernel/index.ts";
+import type { Message, Outgoing, Prices, Usage, OutputCap } from "../kernel/index.ts";
 import type { Tokens } from "./schema-parts.ts";
 
 /** A host's request in neutral terms, with the way back. */
@@ -7,19 +7,6 @@ export interface ReadRequest {
   readonly messages: readonly Message[];
   /** Writes the kernel's edits into the host's own objects. */
   apply(outgoing: Outgoing): void;
-}
-
-/** The one empty list. `append` never adds to it. */
-export const NONE: never[] = [];
-
-/**
- * The whole history is read for every request, and most lists of a message hold one item or none. An
- * empty array would make room for many at its first push.
- */
-export function append<Item>(list: Item[], item: Item): Item[] {
-  if (list === NONE) return [item];
-  list.push(item);
-  return list;
 }
 
 export interface Cost {
@@ -40,13 +27,6 @@ export function toUsage(tokens: Tokens | undefined): Usage | undefined {
   return { input, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
 }
 
-export function keptArguments(
-  input: Readonly<Record<string, unknown>>,
-  { omitArguments }: Rewrite,
-): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(input).filter(([name]) => !omitArguments.includes(name)));
-}
-
 /** The items before the first that matches, or all of them. */
 export function takeUntil<Item>(items: readonly Item[], isEnd: (item: Item) => boolean): Item[] {
   const end = items.findIndex(isEnd);
@@ -55,9 +35,4 @@ export function takeUntil<Item>(items: readonly Item[], isEnd: (item: Item) => b
 
 export function toOutputCap(section: { max_lines?: unknown; max_bytes?: unknown } = {}): OutputCap {
   return { lines: Number(section.max_lines) || 2000, bytes: Number(section.max_bytes) || 51_200 };
-}
-
-/** Both lines keep an attachment as a data URL. */
-export function mimeOf(attachment: string): string {
-  return /^data:([^;,]+)/.exec(attachment)?.[1] ?? "application/octet-stream";
 }

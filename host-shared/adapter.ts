@@ -17,6 +17,8 @@ export interface Adapter {
   toast(message: string, variant: ToastVariant): Promise<void>;
   /** Adds text that starts no turn and enters no request. Only called while the session is idle. */
   addToTranscript(sessionId: string, text: string): Promise<void>;
+  /** True where the panel has room for one line only. */
+  readonly hasStatusLine?: boolean;
   /** Replaces the figures that the user sees beside a session. */
   showPanel(content: PanelContent): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { messageOf, tokenCount, type Gauge } from "../kernel/index.ts";
+import { messageOf, tokenCount, type Gauge, type Totals } from "../kernel/index.ts";
 import { printableLines, table } from "./text/layout.ts";
 import { percent, savingsOf } from "./text/wording.ts";
 import { MAX_SESSIONS } from "./host-calls.ts";
@@ -13,6 +13,7 @@ export class PanelFeed {
   constructor(
     private readonly context: FeaturesContext,
     private readonly send: (content: PanelContent) => void,
+    private readonly isOneLine = false,
   ) {}
 
   watch(sessionId: string): Promise<void> {
@@ -36,20 +37,35 @@ export class PanelFeed {
 
   show(sessionId: string, gauge: Gauge): void {
     const { cache } = gauge;
+    const describe = this.isOneLine ? statusLine : panelText;
     const later =
-      cache.state === "warm" ? { afterMs: cache.forMs, text: panelText(gauge, "cold") } : undefined;
-    this.send({ sessionId, text: panelText(gauge, cache.state), later });
+      cache.state === "warm" ? { afterMs: cache.forMs, text: describe(gauge, "cold") } : undefined;
+    this.send({ sessionId, text: describe(gauge, cache.state), later });
   }
 }
 
 function panelText({ tokens, inputLimit, totals, waitingTokens, isManual }: Gauge, cache: string): string {
-  const saved = savingsOf(totals);
   const ofLimit = inputLimit ? `of ${tokenCount(inputLimit)} (${percent(tokens, inputLimit)})` : "tokens";
   return table([
     ["Context", `${tokenCount(tokens)} ${ofLimit}`],
-    ["Saved", `${saved.tokens} tokens${totals.baseline.dollars > 0 ? `, ${saved.dollars}` : ""}`],
+    ["Saved", saved(totals)],
     ["Cache", cache],
     ["Waiting", `${tokenCount(waitingTokens)} tokens`],
     ...(isManual ? [["Mode", "manual"]] : []),
   ]).join("\n");
+}
+
+/** A host with a status line shows the size of the context there itself. */
+function statusLine({ totals, waitingTokens, isManual }: Gauge, cache: string): string {
+  return [
+    `DCP saved ${saved(totals)}`,
+    `cache ${cache}`,
+    ...(waitingTokens > 0 ? [`${tokenCount(waitingTokens)} waiting`] : []),
+    ...(isManual ? ["manual"] : []),
+  ].join(" · ");
+}
+
+function saved(totals: Totals): string {
+  const { tokens, dollars } = savingsOf(totals);
+  return `${tokens} tokens${totals.baseline.dollars > 0 ? `, ${dollars}` : ""}`;
 }

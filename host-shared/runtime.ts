@@ -7,6 +7,7 @@ import {
   type Kernel,
   messageOf,
   type Outgoing,
+  type PreparedRequest,
 } from "../kernel/index.ts";
 import type { Adapter, ToastVariant } from "./adapter.ts";
 import { createAgentKernel } from "./agent-kernel.ts";
@@ -74,7 +75,11 @@ export class Runtime {
       toast: (message, variant) => this.#toast(message, variant),
       post: (sessionId, text) => void this.#post(sessionId, text),
     });
-    this.#panel = new PanelFeed(context, (content) => ignoreFailure(adapter.showPanel(content)));
+    this.#panel = new PanelFeed(
+      context,
+      (content) => ignoreFailure(adapter.showPanel(content)),
+      adapter.hasStatusLine,
+    );
     this.tools = createTools(context);
     this.command = project.settings.commands.enabled
       ? createCommand(context, (sessionId) => void this.#panel.refresh(sessionId))
@@ -87,7 +92,7 @@ export class Runtime {
   }
 
   /** For an agent's request. Rejects only if the kernel cannot be built. */
-  async prune(conversation: Conversation): Promise<Outgoing> {
+  async prune(conversation: Conversation): Promise<PreparedRequest> {
     // While the host cannot say whose session this is, earlier decisions stand and none is added.
     if (conversation.isSubAgent === undefined) return this.repeatDecisions(conversation);
     const { sessionId } = conversation;
@@ -100,6 +105,11 @@ export class Runtime {
   /** For a request that is no step of the agent's, such as a compaction. */
   repeatDecisions(conversation: Conversation): Promise<Outgoing> {
     return this.#kernel().project(conversation);
+  }
+
+  /** For the messages that go to the host's summariser. */
+  beforeCompaction(conversation: Conversation): Promise<Outgoing> {
+    return this.#kernel().beforeCompaction(conversation);
   }
 
   /** A rejection's message is for the model. */

@@ -23,6 +23,8 @@ test.each([
   ["strategies", 'import "../kernel/testing/index.ts";'],
   ["host-opencode", 'import "../kernel/workers/pool.ts";'],
   ["host-opencode", 'import "../kernel/testing/index.ts";'],
+  ["host-pi", 'import "../host-opencode/index.ts";'],
+  ["host-shared", 'import "@earendil-works/pi-ai";'],
   ["cli", 'import "../host-opencode/server.ts";'],
   ["host-shared", 'import "../host-opencode/index.ts";'],
   ["cli", 'import "../kernel/testing/index.ts";'],

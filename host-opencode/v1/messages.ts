@@ -2,7 +2,8 @@
 import type { Call, Message, Outgoing, Rewrite } from "../../kernel/index.ts";
 import type { HostCall } from "../../host-shared/facts/describe.ts";
 import { textOf } from "../../host-shared/json.ts";
-import { append, keptArguments, NONE, type ReadRequest, toUsage } from "../neutral.ts";
+import { append, keptArguments, NONE } from "../../host-shared/messages.ts";
+import { type ReadRequest, toUsage } from "../neutral.ts";
 import type { Part, StoredMessage, ToolPart } from "./stored.ts";
 
 const CLEARED = "[Old tool result content cleared]";

@@ -1,4 +1,4 @@
-import { mimeOf } from "../neutral.ts";
+import { mimeOf } from "../../host-shared/messages.ts";
 import type { ToolDefinition } from "../../host-shared/features.ts";
 import { openProject, Runtime } from "../../host-shared/runtime.ts";
 import { standardSchemaOf } from "../../host-shared/tools/prompt.ts";

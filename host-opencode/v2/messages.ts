@@ -1,6 +1,7 @@
 /** Between the messages of an OpenCode 2 request and the neutral model. */
 import type { Call, Message, Outgoing, Rewrite } from "../../kernel/index.ts";
-import { append, keptArguments, NONE, type ReadRequest } from "../neutral.ts";
+import { append, keptArguments, NONE } from "../../host-shared/messages.ts";
+import { type ReadRequest } from "../neutral.ts";
 import type { CallPart, RequestMessage, RequestPart, ResultPart } from "./api.ts";
 import { readCall, rewriteResult } from "./results.ts";
 

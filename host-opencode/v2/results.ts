@@ -3,7 +3,7 @@ import type { Call, Rewrite } from "../../kernel/index.ts";
 import type { HostCall } from "../../host-shared/facts/describe.ts";
 import { roleOf } from "../../host-shared/facts/tool-names.ts";
 import { isRecord, textOf } from "../../host-shared/json.ts";
-import { append, NONE } from "../neutral.ts";
+import { append, NONE } from "../../host-shared/messages.ts";
 import type { CallPart, ToolResult } from "./api.ts";
 import type { ToolContent } from "./stored.ts";
 

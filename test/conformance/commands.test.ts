@@ -41,6 +41,7 @@ describe.each(HOSTS)("on $name", (host) => {
     test("says why a session is not pruned", async () => {
       const broken = await afterTurn({ config: { debgu: true } });
       expect(await broken.type("")).toMatch(/^Pruning is paused.*debgu/s);
+      if (host.lacks?.subagents) return;
       const subagent = await afterTurn();
       subagent.isSubAgent = true;
       for (const command of ["", "sweep"])

@@ -7,6 +7,8 @@ import type { Call, OutputCap, Usage } from "../../kernel/index.ts";
 
 export interface Host {
   name: string;
+  /** The tests of what a host does not have are left out. */
+  lacks?: Partial<Record<"subagents" | "remoteApi" | "outputSetting" | "sidebar" | "lineNumbers", true>>;
   /** What the host calls a file's argument, its shell tool and its tool for subagents. */
   pathArgument: string;
   shell: string;

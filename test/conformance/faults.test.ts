@@ -21,11 +21,13 @@ describe.each(HOSTS)("on $name", (host) => {
     expect(questions).toEqual([...new Set(questions)]);
   }
 
-  test("the session and the model are looked up once", async () => {
+  const remoteTest = test.skipIf(host.lacks?.remoteApi);
+
+  remoteTest("the session and the model are looked up once", async () => {
     expectNoRepeat((await readTwice()).chat.app.questions);
   });
 
-  test.each(Object.entries(FAILURES))(
+  remoteTest.each(Object.entries(FAILURES))(
     "when the API %s, a request repeats the last one",
     async (_, failure) => {
       const { chat, sent } = await readTwice();

@@ -64,7 +64,7 @@ describe.each(HOSTS)("on $name", (host) => {
     });
   });
 
-  describe("the sidebar", () => {
+  describe.skipIf(host.lacks?.sidebar)("the sidebar", () => {
     test("follows each request from what the request has computed, and a watched session's commands", async () => {
       const chat = await startChat(host);
       const { panels, driver } = chat.app;

@@ -224,7 +224,7 @@ describe.each(HOSTS)("on $name", (host) => {
       expect(await guard([marker], [marker])).toBeUndefined();
     });
 
-    test("refuses the line that ends a page of recall", async () => {
+    test.skipIf(host.lacks?.outputSetting)("refuses the line that ends a page of recall", async () => {
       const chat = await startChat(host, { outputCap: { lines: 50, bytes: 51_200 } });
       const { guard } = await afterDiscard(chat);
       const { reply } = await chat.use("recall", { id: "2" });

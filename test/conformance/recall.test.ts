@@ -49,7 +49,11 @@ describe.each(HOSTS)("recall on $name", (host) => {
 
   test("a file's lines go by the file's numbers, and other output's by its own", async () => {
     const chat = await afterSweep([file, run("b")]);
-    expect(await recall(chat, { lines: "3-4" })).toMatch(/^3: .*ats_2 .*\n4: .*ats_3 .*$/);
+    expect(await recall(chat, { lines: "3-4" })).toMatch(
+      host.lacks?.lineNumbers
+        ? /^export const ats_2 .*\nexport const ats_3 .*$/
+        : /^3: .*ats_2 .*\n4: .*ats_3 .*$/,
+    );
     expect(await recall(chat, { pattern: "^export const ATS_(7|9) " })).toMatch(/^8: .*\n10: .*$/);
     expect(await recall(chat, { id: "2", lines: "1" })).toBe(text("b", 1));
     expect(await recall(chat, { id: "2", lines: "50-", pattern: "_.9 " })).toMatch(
@@ -58,22 +62,25 @@ describe.each(HOSTS)("recall on $name", (host) => {
     expect(await recall(chat, { pattern: "absent" })).toBe("[dcp recall: no line matches]");
   });
 
-  test("pages stay under the cap and add up to the original, whatever the text", async () => {
-    const line = fc.oneof(
-      fc.string({ unit: "binary" }),
-      fc.constantFrom("", "\r", "😀".repeat(400), "é€x".repeat(300)),
-    );
-    const outputs = await fc.sample(fc.array(line, { minLength: 1, maxLength: 40 }), {
-      numRuns: 30,
-      seed: 1,
-    });
-    const chat = await startChat(host, { outputCap: { lines: 6, bytes: 501 } });
-    for (const [index, lines] of outputs.entries()) {
-      const output = lines.join("\n");
-      await chat.work(run(`case${index}`, {}, output));
-      expect(await recallAll(chat, { id: `${index + 1}` })).toBe(output);
-    }
-  });
+  test.skipIf(host.lacks?.outputSetting)(
+    "pages stay under the cap and add up to the original, whatever the text",
+    async () => {
+      const line = fc.oneof(
+        fc.string({ unit: "binary" }),
+        fc.constantFrom("", "\r", "😀".repeat(400), "é€x".repeat(300)),
+      );
+      const outputs = await fc.sample(fc.array(line, { minLength: 1, maxLength: 40 }), {
+        numRuns: 30,
+        seed: 1,
+      });
+      const chat = await startChat(host, { outputCap: { lines: 6, bytes: 501 } });
+      for (const [index, lines] of outputs.entries()) {
+        const output = lines.join("\n");
+        await chat.work(run(`case${index}`, {}, output));
+        expect(await recallAll(chat, { id: `${index + 1}` })).toBe(output);
+      }
+    },
+  );
 
   test("one huge line comes in pages, and a match in it as an excerpt that says where it is", async () => {
     const output = `${"ab ".repeat(100_000)}needle${" cd".repeat(1000)}`;
@@ -84,7 +91,7 @@ describe.each(HOSTS)("recall on $name", (host) => {
     expect(await recall(chat, { lines: "1:300000" })).toBe(output.slice(300_000));
   });
 
-  test("a page of a range goes on to the range's end", async () => {
+  test.skipIf(host.lacks?.outputSetting)("a page of a range goes on to the range's end", async () => {
     const chat = await afterSweep([run("a")], { outputCap: { lines: 5, bytes: 51_200 } });
     expect(await recallAll(chat, { id: "1", lines: "11-30" })).toBe(
       text("a").split("\n").slice(10, 30).join("\n"),
