@@ -32,7 +32,7 @@ describe("the tarball", () => {
 
   test("holds only what users need", async () => {
     const paths: string[] = [];
-    await list({ file: tarballPath, onReadEntry: ({ path }) => paths.push(path.replace("package/", "")) });
+    await list({ file: tarballPath, onEntry: ({ path }) => paths.push(path.replace("package/", "")) });
     // The sources are there because `files` also decides what an install from git gets.
     const code =
       /^(dist|entries)\/.*\.(js|d\.ts)$|^(kernel|strategies|host-\w+|cli)\/.*(?<!\.test)\.ts$|^cli\/create-strategy\/template\//;

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { create } from "tar";
 import type { TestProject } from "vitest/node";
 import { CHECKOUT, scratchFolder } from "../files.ts";
@@ -31,7 +32,7 @@ function dependencies() {
   return Object.entries<any>(readJson(CHECKOUT, "package-lock.json").packages)
     .filter(([path, { dev }]) => path && !dev && existsSync(join(CHECKOUT, path)))
     .map(([path]) => join(CHECKOUT, path))
-    .map((cwd) => release(cwd, () => create({ cwd, prefix: "package", filter }, ["."]).concat()));
+    .map((cwd) => release(cwd, () => buffer(create({ cwd, prefix: "package", filter }, ["."]))));
 }
 
 function packument(name: string, releases: Release[], url: string) {
