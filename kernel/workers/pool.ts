@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { Piscina } from "piscina";
+import { within } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
 import type { Task, Tasks } from "./protocol.ts";
 
@@ -7,6 +8,10 @@ const SPARE_WORKER_LIFETIME_MS = 30_000;
 const CHECKS_PER_TIMEOUT = 4;
 /** An import may have to compile TypeScript first. */
 const TIMEOUTS_PER_IMPORT = 3;
+const CLOSING_MS = 2000;
+/** Earlier releases of Bun cannot end a worker that waits in `Atomics.wait`, and the host would never exit. */
+const CAN_END_WAITING_WORKER =
+  (process.versions.bun?.localeCompare("1.4.4", "en", { numeric: true }) ?? 0) >= 0;
 
 type LoadBalancer = NonNullable<Piscina["options"]["loadBalancer"]>;
 
@@ -51,7 +56,8 @@ export class Pool {
     if (--this.users > 0) return;
     const { piscina } = this;
     this.piscina = undefined;
-    await piscina?.destroy();
+    // A worker in a call that blocks, such as a strategy's `execSync`, ends only when that call does.
+    if (piscina) await within(CLOSING_MS, piscina.destroy(), "").catch(() => undefined);
   }
 
   /** Rejects with a `WorkerFailure` only. */
@@ -85,7 +91,7 @@ function startWorkers(maxThreads: number): Piscina {
     idleTimeout: SPARE_WORKER_LIFETIME_MS,
     recordTiming: false,
     // An idle worker blocks, so that nothing which a strategy left behind runs where no watchdog sees it.
-    atomics: "sync",
+    atomics: CAN_END_WAITING_WORKER ? "sync" : "disabled",
     // The lower these are, the sooner Node collects. The largest history fits. Bun ignores them.
     resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024 },
     loadBalancer: preferLastWorker,

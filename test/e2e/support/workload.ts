@@ -1,6 +1,6 @@
 import { sourceFile } from "./files.ts";
 import type { PromptOptions, Session } from "./host/session.ts";
-import { edit, read, shell, think, type Script } from "./model/script.ts";
+import { edit, read, shell, think, write, type Script } from "./model/script.ts";
 
 const range = (count: number, first = 1) => Array.from({ length: count }, (_, index) => first + index);
 const firstLine = (n: number) => sourceFile(`module${n}`, 1).trimEnd();
@@ -30,7 +30,7 @@ const task = (n: number): Script => [
 
 /** Runs `count` tasks, each in a turn of its own. */
 export async function work(
-  session: Session,
+  session: Pick<Session, "prompt">,
   count: number,
   { first = 1, ...options }: PromptOptions & { first?: number } = {},
 ) {
@@ -45,3 +45,19 @@ export async function work(
 
 /** The steps of `count` tasks, for one long turn. */
 export const tasks = (count: number, first = 1) => range(count, first).flatMap(task);
+
+export const RULE = "Never rename an exported constant.";
+
+/** Each task writes, tests, edits and reads a module of 260 lines. The first prompt has the rule. */
+export async function writeModules(session: Pick<Session, "prompt">, count: number) {
+  for (const n of range(count)) {
+    const path = `src/module${n}.ts`;
+    await session.prompt(`Write module ${n}. ${n === 1 ? RULE : ""}`.trim(), [
+      [think(`Module ${n} does not exist yet.`), write(path, sourceFile(`module${n}`, 260))],
+      shell(`seq -f "ok %g of module ${n}" 40; echo "checksum $((${n} * 7919))"`),
+      edit(path, firstLine(n), `// mended ${n}`),
+      read(path),
+      `Module ${n} is done.`,
+    ]);
+  }
+}

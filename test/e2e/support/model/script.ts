@@ -17,13 +17,17 @@ export type Script = Step[];
 
 /** The host's own tool names tell which line is asking. */
 const isLine1 = (request: ModelRequest) => !request.tools.includes("shell");
+const takes = (request: ModelRequest, tool: string, argument: string) =>
+  request.ofType("tool").some(({ name, schema }) => name === tool && argument in schema.properties);
 const pathArgument = (request: ModelRequest, path: string) =>
-  isLine1(request) ? { filePath: path } : { path };
+  takes(request, "read", "filePath") ? { filePath: path } : { path };
 const hostCall = (invoke: (request: ModelRequest) => Invocation): Part => ({ type: "call", invoke });
 
 /** Calls `tool`, or the patch tool on models that are given that instead. */
-const fileChange = (tool: string, path: string, input: object, patchLines: string[]) =>
+const fileChange = (tool: string, path: string, input: Record<string, string>, patchLines: string[]) =>
   hostCall((request) => {
+    if ("oldString" in input && takes(request, tool, "edits"))
+      return [tool, { path, edits: [{ oldText: input.oldString, newText: input.newString }] }];
     if (request.tools.includes(tool)) return [tool, { ...pathArgument(request, path), ...input }];
     const patchText = ["*** Begin Patch", ...patchLines, "*** End Patch"].join("\n");
     return [isLine1(request) ? "apply_patch" : "patch", { patchText }];

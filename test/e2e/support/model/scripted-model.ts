@@ -11,13 +11,17 @@ import { findRefusal, sign } from "./strictness.ts";
 
 export const TOO_LONG = "prompt is too long";
 
+/** pi and Kilo do not tell a provider the session, and run one at a time here. */
+export const UNNAMED_SESSION = "unnamed";
+
 /** What the model answers when the host compacts a session. */
 export const SUMMARY = ["Objective", "Work State", "Next Move"]
   .map((heading) => `## ${heading}\n- Scripted summary.`)
   .join("\n\n");
 
-/** Both lines end a compaction request with a template for the summary. */
-const asksForSummary = (request: ModelRequest) => request.texts("user").at(-1)?.includes("</template>");
+/** OpenCode ends a compaction request with a template for the summary, and pi has a system text for it. */
+const asksForSummary = (request: ModelRequest) =>
+  request.texts("user").at(-1)?.includes("</template>") || request.system.includes("summarization assistant");
 
 /** A strict provider on loopback that answers each session from a script. */
 export class ScriptedModel {
@@ -61,7 +65,7 @@ export class ScriptedModel {
     const wire = incoming.url!.includes("/messages") ? anthropic : openai;
     const body = await json(incoming);
     const request = new ModelRequest(wire.protocol, body, wire.read(body));
-    request.sessionId = String(incoming.headers["x-opencode-session-id"]);
+    request.sessionId = String(incoming.headers["x-opencode-session-id"] ?? UNNAMED_SESSION);
     if (asksForSummary(request)) request.kind = "compaction";
     this.requests.push(request);
 
