@@ -1,8 +1,9 @@
 /** The commands of the README and the guide, run by a shell as they are written. */
-import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { CHECKOUT } from "./support/files.ts";
+import { Terminal } from "./support/host/terminal.ts";
 import { LINES, read, scratchFolder, sourceFile, startHost, writeFiles } from "./support/index.ts";
 import { commitCheckout, run } from "./support/package/checkout.ts";
 import { registryEnv } from "./support/package/install.ts";
@@ -32,25 +33,35 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(scratch, { recursive: true }));
 
-test.each(LINES)("a fresh checkout is installed into OpenCode %i, and prunes", async (line) => {
-  const host = await startHost(line, { plugin: false });
-  symlinkSync(host.driver.binary, join(host.env.TMPDIR, "opencode"));
-  const env = { ...host.env, PATH: [host.env.TMPDIR, host.env.PATH].join(delimiter) };
-  expect(await sh(INSTALL, checkout, env)).toContain("Restart OpenCode");
-  await host.restart();
+test.each(LINES)(
+  "a fresh checkout is installed into OpenCode %i, prunes and shows the sidebar",
+  { timeout: 240_000 },
+  async (line) => {
+    const host = await startHost(line, { plugin: false });
+    const bin = mkdtempSync(join(scratch, "bin-"));
+    symlinkSync(host.driver.binary, join(bin, "opencode"));
+    const env = { ...host.env, PATH: [bin, host.env.PATH].join(delimiter) };
+    expect(await sh(INSTALL, checkout, env)).toContain("Restart OpenCode");
+    await host.restart();
 
-  const session = await host.session({ files: { "a.ts": sourceFile("a") } });
-  await session.prompt("Read it twice", [read("a.ts"), read("a.ts")]);
-  expect(session.lastRequest.results[1]).toMatch(/^\[dcp /);
-  if (line === 1) return;
+    const session = await host.session({ files: { "a.ts": sourceFile("a") } });
+    await session.prompt("Read it twice", [read("a.ts"), read("a.ts")]);
+    expect(session.lastRequest.results[1]).toMatch(/^\[dcp /);
+    const terminal = new Terminal(host, session);
+    onTestFinished(() => terminal.close());
+    await expect.poll(() => terminal.screen(), { timeout: 60_000 }).toMatch(/Waiting +0 tokens/);
+    if (line === 1) return;
 
-  const commands = OTHERS.filter((block) => block.startsWith("dcp-kernel ")).join("");
-  expect(await sh(commands, session.directory, env)).toMatch(/Synthetic[^]*No problems found/);
-  const scaffold = blocksOf("docs/writing-strategies.md").find((block) => block.includes("create-strategy"))!;
-  expect(
-    await sh(scaffold.replace("npm publish", "npx --no dcp-kernel -- --version"), host.home, env),
-  ).toMatch(/pass 3\n. fail 0[^]*9\.9\.9-unpublished/);
-});
+    const commands = OTHERS.filter((block) => block.startsWith("dcp-kernel ")).join("");
+    expect(await sh(commands, session.directory, env)).toMatch(/Synthetic[^]*No problems found/);
+    const scaffold = blocksOf("docs/writing-strategies.md").find((block) =>
+      block.includes("create-strategy"),
+    )!;
+    expect(
+      await sh(scaffold.replace("npm publish", "npx --no dcp-kernel -- --version"), host.home, env),
+    ).toMatch(/pass 3\n. fail 0[^]*9\.9\.9-unpublished/);
+  },
+);
 
 test("no page sends users to the registry, where the package is not", async () => {
   const pages = (await run("git", ["ls-files", "*.md"], checkout)).trim().split("\n");
