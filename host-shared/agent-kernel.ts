@@ -6,7 +6,7 @@ import { EQUIVALENT_TOOLS } from "./facts/tool-names.ts";
 /** A kernel that knows the tools of coding agents and has the built-in strategies. */
 export function createAgentKernel(
   options: Omit<KernelOptions, "host" | "strategies">,
-  host: Pick<Host, "findCall" | "notify" | "canFold"> = {},
+  host: Partial<Host> = {},
   services: Partial<Services> = {},
 ): Kernel {
   return createKernel(
@@ -14,9 +14,9 @@ export function createAgentKernel(
       ...options,
       strategies: BUILT_IN_STRATEGIES,
       host: {
-        ...host,
         describe: (call) => describe(call, options.directory),
         equivalentTools: EQUIVALENT_TOOLS,
+        ...host,
       },
     },
     services,

@@ -71,8 +71,12 @@ export class Replayer {
   /** Rejects if the kernel cannot handle a request. */
   async replay(recording: Recording, onStep: (done: number) => void): Promise<Replay> {
     const { settings, pricing } = this.options;
-    const plugin = new KernelPlugin(recording, { ...this.options, prompt: this.prompt });
     const readings = new Readings(recording.messages, recording.directory);
+    const plugin = new KernelPlugin(recording, {
+      ...this.options,
+      prompt: this.prompt,
+      describe: (call) => readings.factsOf(call),
+    });
     const hostPrompt = this.options.hostPrompt ?? hostPromptOf(recording);
     const ownPrompt = countTokens(this.prompt);
     const columns = {

@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { openCodeConfig, readExport } from "../../host-opencode/index.ts";
-import { ConfigSource, messageOf } from "../../kernel/index.ts";
+import { ConfigSource, messageOf, type LoadedConfig } from "../../kernel/index.ts";
 import { printableJson } from "../json.ts";
 import { sampleSession } from "../sample/session.ts";
 import { withScratchFolder } from "../scratch.ts";
@@ -91,11 +91,20 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
   });
 }
 
+/** Read once, so that all sessions of a report have the same settings. */
+class FixedConfig extends ConfigSource {
+  private loaded: Promise<LoadedConfig> | undefined;
+
+  override current(): Promise<LoadedConfig> {
+    return (this.loaded ??= super.current());
+  }
+}
+
 function configFor(options: ReplayOptions): ConfigSource {
   // A user may keep the plugin switched off until a replay has convinced them.
   const pluginOptions = { enabled: true, workers: PATIENT_WORKERS, cache: cacheSettings(options) };
   const { config: file, projectStrategies = false } = options;
-  return new ConfigSource(
+  return new FixedConfig(
     openCodeConfig({ line: 2, directory: process.cwd(), pluginOptions, file, projectStrategies }),
   );
 }

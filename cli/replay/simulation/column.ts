@@ -13,7 +13,7 @@ import {
 } from "../../../kernel/index.ts";
 import type { Needs, Readings } from "./needs.ts";
 import type { Charge, Provider } from "./provider.ts";
-import { emptyMessage, Requests, shows, tokensOf, type Request } from "./request.ts";
+import { emptyMessage, Requests, shows, tokensOf, type Request, type Sent } from "./request.ts";
 
 /** A word that is one token. */
 const SUMMARY = " summary".repeat(SUMMARY_TOKENS);
@@ -54,6 +54,8 @@ export class Column {
   private isCompactionOrdered = false;
   /** The ids of the messages that a summary stands for. */
   private readonly summarised = new Set<string>();
+  /** Where a text was last found, which spares most searches. */
+  private readonly seenIn = new Map<string, Sent>();
   private ownMessages = 0;
 
   constructor(
@@ -82,7 +84,7 @@ export class Column {
     };
     let charge = await this.send(model, reply.time, exchange);
     const lines = needs.lines.filter((line) => !this.isShown(line));
-    exchange.isBlind = lines.some((line) => this.history.some((message) => shows(message, line)));
+    exchange.isBlind = lines.some((line) => this.history.findLast((message) => shows(message, line)));
     const sources = this.sourcesOf(lines, needs);
     if (sources.length > 0) {
       exchange.isRefetched = true;
@@ -158,7 +160,7 @@ export class Column {
   /** The calls that the agent would have to make again. A summary keeps every name, but no line. */
   private sourcesOf(hiddenLines: readonly string[], { names }: Needs): Call[] {
     const hiddenNames = names.filter(
-      ({ text, firstIn }) => !this.summarised.has(firstIn) && !this.isShown(text),
+      ({ text, firstIn, source }) => source && !this.summarised.has(firstIn) && !this.isShown(text),
     );
     const sources = [
       ...hiddenLines.map((line) => this.readings.sourceOf(line)),
@@ -168,7 +170,11 @@ export class Column {
   }
 
   private isShown(text: string): boolean {
-    return this.request.findLast(({ message }) => shows(message, text)) !== undefined;
+    const known = this.seenIn.get(text);
+    if (known && this.request.includes(known)) return true;
+    const sent = this.request.findLast(({ message }) => shows(message, text));
+    if (sent) this.seenIn.set(text, sent);
+    return sent !== undefined;
   }
 
   private ownMessage(role: Message["role"], time: number): Message {

@@ -5,6 +5,7 @@ import {
   type Account,
   type Call,
   type Conversation,
+  type Host,
   type Kernel,
   type KernelOptions,
   type Message,
@@ -15,7 +16,8 @@ import {
 } from "../../../kernel/index.ts";
 import type { Plugin } from "./column.ts";
 
-export interface KernelPluginOptions extends Pick<KernelOptions, "config" | "prompt"> {
+export interface KernelPluginOptions
+  extends Pick<KernelOptions, "config" | "prompt">, Pick<Host, "describe"> {
   onProblem(this: void, message: string): void;
 }
 
@@ -35,11 +37,12 @@ export class KernelPlugin implements Plugin {
 
   constructor(
     private readonly recording: Recording,
-    { config, prompt, onProblem }: KernelPluginOptions,
+    { config, prompt, describe, onProblem }: KernelPluginOptions,
   ) {
     this.kernel = createAgentKernel(
       { config, prompt, directory: recording.directory },
       {
+        describe,
         canFold: true,
         notify: (notice) =>
           notice.kind === "prune" ? void this.news.changes.push(notice) : onProblem(notice.message),

@@ -1,7 +1,7 @@
 /** What a recorded step must have read somewhere: the lines that it quotes, and the names that it uses. */
 import { describe } from "../../../host-shared/index.ts";
-import type { Call, Message } from "../../../kernel/index.ts";
-import { callShows } from "./request.ts";
+import type { Call, Facts, Message } from "../../../kernel/index.ts";
+import { shows, stringsIn, textsIn } from "./request.ts";
 
 /** A shorter line, such as `});`, says nothing about where the model read it. */
 const MIN_LINE_CHARACTERS = 16;
@@ -27,6 +27,7 @@ export interface Name {
 /** Follows a recording, and knows where its agent has read what. */
 export class Readings {
   private readonly calls: Call[] = [];
+  private readonly facts = new Map<Call, Facts>();
   private readonly namesUsedBy = new Map<Message, readonly string[]>();
   /** Only names that some call uses, which are few beside all that the results hold. */
   private readonly names = new Map<string, Name | undefined>();
@@ -43,8 +44,13 @@ export class Readings {
     }
   }
 
+  /** Shared with the kernel, since parsing a command line is slow. */
+  factsOf(call: Call): Facts {
+    return this.facts.getOrInsertComputed(call, () => describe(call, this.directory));
+  }
+
   needsOf(reply: Message): Needs {
-    const quotes = reply.calls.flatMap((call) => describe(call, this.directory).quotes);
+    const quotes = reply.calls.flatMap((call) => this.factsOf(call).quotes);
     const lines = new Set(quotes.map((line) => line.trim()));
     return {
       lines: [...lines].filter(({ length }) => length >= MIN_LINE_CHARACTERS),
@@ -54,7 +60,7 @@ export class Readings {
 
   /** The latest call that has this line. */
   sourceOf(line: string): Call | undefined {
-    return this.calls.slice(-LINE_REACH).findLast((call) => callShows(call, line));
+    return this.calls.slice(-LINE_REACH).findLast((call) => shows(call, line));
   }
 
   add({ id, texts, reasoning, calls }: Message): void {
@@ -69,16 +75,11 @@ export class Readings {
     for (const text of [...texts, ...reasoning]) note(text);
     for (const call of calls) {
       this.calls.push(call);
-      for (const text of [...stringsIn(call.input), call.result]) note(text, call);
+      for (const text of textsIn(call)) note(text, call);
     }
   }
 }
 
 function wordsIn(text: string): string[] {
   return text.match(WORD) ?? [];
-}
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }

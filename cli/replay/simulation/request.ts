@@ -76,20 +76,21 @@ export function emptyMessage(id: string, role: Message["role"], time: number): M
   return { id, role, time, texts: [], reasoning: [], attachments: 0, calls: [] };
 }
 
-/** True if the model could read this text in the message. */
-export function shows({ texts, reasoning, calls }: Message, text: string): boolean {
-  return calls.some((call) => callShows(call, text)) || holds(texts, text) || holds(reasoning, text);
+const readable = new WeakMap<Message | Call, readonly string[]>();
+
+/** True if the model could read this text in the message or call. */
+export function shows(part: Message | Call, text: string): boolean {
+  return readable.getOrInsertComputed(part, textsIn).some((each) => each.includes(text));
 }
 
-export function callShows({ result, input }: Call, text: string): boolean {
-  return result.includes(text) || holds(input, text);
+export function textsIn(part: Message | Call): string[] {
+  if ("tool" in part) return [...stringsIn(part.input), part.result];
+  return [...part.texts, ...part.reasoning, ...part.calls.flatMap(textsIn)];
 }
 
-function holds(value: unknown, text: string): boolean {
-  if (typeof value === "string") return value.includes(text);
-  return (
-    typeof value === "object" && value !== null && Object.values(value).some((each) => holds(each, text))
-  );
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 function isSameRewrite(a: Rewrite | undefined, b: Rewrite | undefined): boolean {
@@ -116,11 +117,6 @@ function rewritten(call: Call, rewrite: Rewrite | undefined): Call {
 /** Keyed by a message's parts, which its versions in both columns share. */
 const counted = new WeakMap<object, number>();
 
-function once(part: object, count: () => number): number {
-  if (!counted.has(part)) counted.set(part, count());
-  return counted.get(part)!;
-}
-
 export function tokensOf({ texts, reasoning, attachments, calls }: Message): number {
   return (
     blockTokens(texts) + blockTokens(reasoning) + attachments * ATTACHMENT_TOKENS + sum(calls, callTokens)
@@ -128,12 +124,12 @@ export function tokensOf({ texts, reasoning, attachments, calls }: Message): num
 }
 
 function blockTokens(blocks: readonly string[]): number {
-  return once(blocks, () => sum(blocks, (text) => countTokens(text) + BLOCK_TOKENS));
+  return counted.getOrInsertComputed(blocks, () => sum(blocks, (text) => countTokens(text) + BLOCK_TOKENS));
 }
 
 function callTokens(call: Call): number {
   const { input, result, attachments } = call;
-  return once(
+  return counted.getOrInsertComputed(
     call,
     () => blockTokens([JSON.stringify(input), result]) + attachments.length * ATTACHMENT_TOKENS,
   );
