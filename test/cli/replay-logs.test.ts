@@ -161,6 +161,16 @@ describe("Claude Code", () => {
     ]);
   });
 
+  it("takes a slash command that reaches the model for a prompt", async () => {
+    const rows = claude.log([
+      claude.user("<command-name>/clear</command-name>"),
+      claude.user(
+        "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n<command-args>a <b></command-args>",
+      ),
+    ]);
+    expect(await outline(rows)).toEqual(["agent: <command-name>/clear</command-name>", "user: /fix a <b>"]);
+  });
+
   it("keeps steps apart where every id was redacted", async () => {
     const step = (n: number) => [
       claude.block("REDACTED", claude.call("REDACTED", "Bash", {}), { input_tokens: n }),

@@ -5,6 +5,9 @@ import { isAllTagged, partsOf, reported, type Reply, type Transcript } from "./t
 
 const EXIT_CODE = /^(?:Error: )?Exit code (\d+)/;
 const INTERRUPTION = "[Request interrupted by user";
+/** A slash command that prompts the model. One that Claude Code answers itself starts with its name. */
+const PROMPT_COMMAND =
+  /^<command-message>[^<]*<\/command-message>\s*<command-name>([^<]*)<\/command-name>\s*(?:<command-args>(.*)<\/command-args>)?/s;
 /** Claude Code's own words in the assistant's place, such as an error. */
 const NO_MODEL = "<synthetic>";
 /** Some logs hold nothing but rows like these. */
@@ -59,6 +62,8 @@ class Reader {
     const time = timeOf(row);
     const { texts } = partsOf(content);
     if (row.isCompactSummary) return transcript.addSummary(texts.join("\n"), this.isManualCompaction);
+    const command = PROMPT_COMMAND.exec(texts[0] ?? "");
+    if (command) return transcript.addUser(time, command.slice(1).join(" ").trim(), false);
     const results = blocksOf(content).filter(isResult);
     for (const { tool_use_id: id, content, is_error: isError } of results) {
       transcript.addResult(time, id, { content, isError: isError === true, exitCodePattern: EXIT_CODE });
