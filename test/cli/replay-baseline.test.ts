@@ -79,6 +79,34 @@ describe("the host's compaction", () => {
   });
 });
 
+describe("folding", () => {
+  const steps = (count: number) =>
+    Array.from({ length: count }, (_, n) => [
+      ...(n % 10 === 0 ? [v1.user(`u${n}`, `Do part ${n}`)] : []),
+      v1.assistant(`a${n}`, [
+        v1.tool("write", { input: { filePath: `${n}.md`, content: words(1500) }, output: "ok" }),
+      ]),
+    ]).flat();
+
+  it("makes the requests smaller, keeps every prompt, and is charted", async () => {
+    write({ "writes.json": exportOf(steps(60)) });
+    const { total } = await report("~/writes.json", "--context-window", "100000", "--html", "~/p.html");
+    expect(total.folds).toBeGreaterThan(0);
+    expect(total.strategies[0].name).toBe("fold");
+    expect(total.with).toMatchObject({ compactions: 0, promptsKept: 6 });
+    expect(total.without.compactions).toBe(1);
+    expect(readFileSync(at("p.html"), "utf8")).toMatch(
+      /class="fold"[^>]*><title>Request \d+: \d+ steps folded[^]*<summary>Request \d+: \d+ steps folded/,
+    );
+  });
+
+  it("brings the prompts back after a compaction", async () => {
+    write({ "manual.json": essays(5, { 3: compaction(false) }) });
+    const { total } = await report("~/manual.json");
+    expect([total.without.promptsKept, total.with.promptsKept]).toEqual([3, 5]);
+  });
+});
+
 describe("a refetch", () => {
   const LINE = "const retryBudget = limits.maxRetries;";
   const readThen = (call: object) =>

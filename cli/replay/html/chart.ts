@@ -33,7 +33,7 @@ const MEANINGS: Readonly<Record<Sign, string>> = {
   cold: "Cache lost",
 };
 
-/** Two lines over the requests of a session, with the area between them shaded. For an `<svg>` of its size. */
+/** Two lines over the requests of a session, with what pruning saves shaded. For an `<svg>` of its size. */
 export function drawChart(chart: Chart): Markup {
   const { without, format } = chart;
   const highest = [...without, ...chart.with].reduce((a, b) => Math.max(a, b), 0) || 1;
@@ -60,12 +60,13 @@ export function drawChart(chart: Chart): Markup {
     return drawSign(kind, x(at), y(chart[side][at]!), tip);
   });
   const [before, after] = [points(without), points(chart.with)];
+  const lower = points(chart.with.map((value, at) => Math.min(value, without[at]!)));
   return html`${valueTicks}
     <g text-anchor="middle">
       ${requestTicks}
       <text x="${(PLOT.left + PLOT.right) / 2}" y="${HEIGHT - 4}">request</text>
     </g>
-    <polygon class="between" points="${[...before, ...after.toReversed()].join(" ")}" />
+    <polygon class="between" points="${[...before, ...lower.toReversed()].join(" ")}" />
     <polyline class="without" points="${before.join(" ")}" />
     <polyline class="with" points="${after.join(" ")}" />
     ${marks}`;

@@ -10,6 +10,7 @@ import { PICTURE_STYLE } from "./style.ts";
 const MARGIN = 24;
 const CHARTS_TOP = 122;
 const SIZE = { width: 2 * WIDTH + 3 * MARGIN, height: CHARTS_TOP + HEIGHT + 52 };
+const FIGURES_AT = [MARGIN, 370, WIDTH + 2 * MARGIN];
 const LEGEND_STEP = 172;
 
 /** One session as an SVG file, on a background of its own. It holds figures, and nothing that was said. */
@@ -22,16 +23,15 @@ export function renderPicture(session: SessionSummary, steps: readonly Step[]): 
   ];
   const prices = Object.keys(session.prices).join(" and ");
   const caption = `${count(session.requests, "request")}, replayed at ${prices} prices`;
-  const column = (index: number): number => MARGIN + (index * (WIDTH + MARGIN)) / 2;
 
   const headline = figures.map(
     ([name, value], index) =>
-      html`<text x="${column(index)}" y="36">${name}</text>
-        <text class="value" x="${column(index)}" y="66">${value}</text>`,
+      html`<text x="${FIGURES_AT[index]}" y="36">${name}</text>
+        <text class="value" x="${FIGURES_AT[index]}" y="66">${value}</text>`,
   );
   const plots = charts.map(
     (chart, index) =>
-      html`<g transform="translate(${column(2 * index)} ${CHARTS_TOP})">
+      html`<g transform="translate(${MARGIN + index * (WIDTH + MARGIN)} ${CHARTS_TOP})">
         <text class="caption" y="-10">${chart.title}</text>
         ${drawChart(chart)}
       </g>`,

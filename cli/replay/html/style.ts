@@ -39,7 +39,23 @@ body {
 h1, h2, p, dl, dd, figure { margin: 0; overflow-wrap: anywhere; }
 h1 { font-size: 1.8rem; line-height: 1.25; margin: 0.1rem 0 0.4rem; }
 h2 { font-size: 1.2rem; }
-p, dt, dd, th, .legend { display: flex; flex-wrap: wrap; gap: 0.25rem 1.5rem; margin: 0.5rem 0 0; padding: 0; font-size: 0.85rem; }
+p, dt, dd, th, .legend { color: var(--muted); }
+a { color: inherit; text-decoration-color: var(--without); }
+code { font: 0.9em ui-monospace, monospace; }
+footer { font-size: 0.85rem; }
+
+section, .cards > div { background: var(--card); border: 1px solid var(--rule); border-radius: 10px; }
+section { margin-bottom: 1rem; padding: 1.25rem 1.5rem; }
+.cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(10rem, 1fr)); gap: 1rem; margin: 1.5rem 0 1rem; }
+.cards > div { padding: 1rem; }
+.value { font-size: 2rem; font-weight: 650; line-height: 1.3; color: var(--text); }
+.gain { color: var(--with); }
+.loss { color: var(--loss); }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); gap: 0 2.5rem; }
+
+figcaption { font-weight: 600; margin: 0.5rem 0; }
+svg { display: block; width: 100%; }
+.legend { display: flex; flex-wrap: wrap; gap: 0.25rem 1.5rem; margin: 0.5rem 0 0; padding: 0; font-size: 0.85rem; }
 .legend li { display: flex; align-items: center; gap: 0.5rem; }
 .legend svg { width: 18px; }
 
