@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { messageOf, tokenCount, type Gauge, type Totals } from "../kernel/index.ts";
+import { count, messageOf, tokenCount, type Gauge, type Totals } from "../kernel/index.ts";
 import { printableLines, table } from "./text/layout.ts";
 import { percent, savingsOf } from "./text/wording.ts";
 import { MAX_SESSIONS } from "./host-calls.ts";
@@ -45,12 +45,15 @@ export class PanelFeed {
 }
 
 function panelText({ tokens, inputLimit, totals, waitingTokens, isManual }: Gauge, cache: string): string {
+  const { foldedSteps, compactionsAvoided } = totals;
   const ofLimit = inputLimit ? `of ${tokenCount(inputLimit)} (${percent(tokens, inputLimit)})` : "tokens";
   return table([
     ["Context", `${tokenCount(tokens)} ${ofLimit}`],
     ["Saved", saved(totals)],
     ["Cache", cache],
     ["Waiting", `${tokenCount(waitingTokens)} tokens`],
+    ...(foldedSteps > 0 ? [["Folded", count(foldedSteps, "step")]] : []),
+    ...(compactionsAvoided > 0 ? [["Avoided", count(compactionsAvoided, "compaction")]] : []),
     ...(isManual ? [["Mode", "manual"]] : []),
   ]).join("\n");
 }
@@ -61,6 +64,8 @@ function statusLine({ totals, waitingTokens, isManual }: Gauge, cache: string): 
     `DCP saved ${saved(totals)}`,
     `cache ${cache}`,
     ...(waitingTokens > 0 ? [`${tokenCount(waitingTokens)} waiting`] : []),
+    ...(totals.foldedSteps > 0 ? [`${count(totals.foldedSteps, "step")} folded`] : []),
+    ...(totals.compactionsAvoided > 0 ? [`${count(totals.compactionsAvoided, "compaction")} avoided`] : []),
     ...(isManual ? ["manual"] : []),
   ].join(" · ");
 }

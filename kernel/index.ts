@@ -34,10 +34,12 @@ export {
 } from "./planning/compaction.ts";
 export type { ContextReport } from "./reports/context.ts";
 export type { CacheReading, Gauge } from "./reports/gauge.ts";
-export type { ListReport, StatsReport, StatusReport } from "./reports/reports.ts";
-export type { NamedResult, Skip } from "./conversation/handles.ts";
+export type { CallReport } from "./reports/call.ts";
+export type { ListReport } from "./reports/list.ts";
+export type { StatsReport, StatusReport } from "./reports/reports.ts";
+export { parseHandles, type NamedResult, type Skip } from "./conversation/handles.ts";
 export type { CopiedMarker } from "./steering/marker-guard.ts";
-export type { Extraction, Origin, Receipt } from "./steering/orders.ts";
+export type { Extraction, Origin, Receipt, SweepScope } from "./steering/orders.ts";
 export type { OutputCap } from "./steering/pages.ts";
 export type { Pinning, Unpinning } from "./steering/pins.ts";
 export type * from "./strategy-api.ts";

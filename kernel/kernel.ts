@@ -3,6 +3,7 @@ import type { Notifier } from "./notifier.ts";
 import type { Refusal } from "./pipeline/evaluate/admit.ts";
 import { prepare, repeat } from "./pipeline/pipeline.ts";
 import type { Request } from "./pipeline/read.ts";
+import { withoutRoom } from "./pipeline/unfold.ts";
 import { UNTOUCHED } from "./pipeline/write.ts";
 import type { Account } from "./planning/accounts.ts";
 import { gaugeAfter, type Gauge } from "./reports/gauge.ts";
@@ -53,6 +54,7 @@ export class Kernel {
   prepare(conversation: Conversation): Promise<PreparedRequest> {
     return this.safely(conversation, async (request, session) => {
       try {
+        this.notifier.leftFolded(session.id, withoutRoom(request).length);
         const { decisions, account, rewrites, withoutReasoning, folded, notes } = await prepare(
           request,
           session,

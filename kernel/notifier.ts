@@ -4,7 +4,7 @@ import type { Log } from "./log.ts";
 import type { Decisions } from "./pipeline/evaluate/evaluate.ts";
 import { DeadlineError } from "./support/deadline.ts";
 import { messageOf } from "./support/errors.ts";
-import { excerpt } from "./support/wording.ts";
+import { count, excerpt } from "./support/wording.ts";
 import { MAX_STRATEGY_FAILURES } from "./workers/scanner.ts";
 
 const MAX_CAUSE_CHARACTERS = 300;
@@ -41,6 +41,14 @@ export class Notifier {
       `After ${MAX_STRATEGY_FAILURES} failures it is switched off for this session.`;
     // The strategy's own words may quote a tool's output, so they stay out of the log.
     this.problem(message, sessionId, `the strategy ${strategy} failed`);
+  }
+
+  leftFolded(sessionId: string, calls: number): void {
+    if (calls === 0) return;
+    const message =
+      `The window has no room for ${count(calls, "folded call")} that you have since protected. ` +
+      "Protected calls come back as room allows, newest first, and the model can recall the rest.";
+    this.problem(message, sessionId, "protected calls stay folded for lack of room");
   }
 
   decided(sessionId: string, decisions: Decisions): void {

@@ -13,6 +13,8 @@ import type { Scanner } from "./workers/scanner.ts";
 /** A config and what is derived from it. */
 export interface Settings {
   readonly config: Config;
+  /** The project folder. */
+  readonly directory: string;
   readonly protection: Protection;
   readonly prompt: OwnPrompt;
   /** Its `errors` include the config's own. Starts the pool on first use, and never rejects. */
@@ -48,6 +50,7 @@ export class SettingsSource {
     let forNewEdits = configured;
     return {
       config,
+      directory,
       protection: (call, attempt, session) =>
         (attempt.action === "stay" ? configured : forNewEdits)(call, attempt, session),
       prompt: { fingerprint: fingerprint(prompt), tokens: estimateTokens(prompt) },

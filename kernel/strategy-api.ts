@@ -43,6 +43,11 @@ export interface Snapshot {
   readonly excessTokens: number;
   /** `context`: the user wants the smallest context, whatever the cache costs. */
   readonly objective: "cost" | "context";
+  /**
+   * Ids of the calls whose results the user or the model has asked to remove. They go in any case, and a
+   * `remove` of one says what stays of it, in manual mode too.
+   */
+  readonly ordered: readonly string[];
 }
 
 export interface Utterance {

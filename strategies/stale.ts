@@ -71,6 +71,10 @@ export default {
     let room = 0;
     for (const call of snapshot.calls) {
       if (call.tokens < MIN_TOKENS || !isRemovable(call)) continue;
+      if (snapshot.ordered.includes(call.id)) {
+        removals.push(removal(call, "asked for", -1));
+        continue;
+      }
       if (workingSet.isBeingEdited(call)) {
         beingEdited.push(call);
         continue;

@@ -6,6 +6,14 @@ import { SUBCOMMANDS, type Invocation } from "./subcommands.ts";
 
 const MAX_NAME_LENGTH = 30;
 
+/** What to type in place of DCP's other subcommands. */
+const COUNTERPARTS = new Map([
+  ["decompress", "/dcp restore 17 brings a call back, and /dcp list shows the ids."],
+  ["recompress", "/dcp unpin 17 lets a call go again, and /dcp sweep #17 then prunes it."],
+  ["prune", "/dcp sweep prunes at once, and /dcp compress lets the model choose."],
+  ["distill", "/dcp compress asks the model to replace results with its notes."],
+]);
+
 export function createCommand(
   { host, kernel, settings }: FeaturesContext,
   onChange: (sessionId: string) => void,
@@ -15,7 +23,11 @@ export function createCommand(
     const invocation = { sessionId, text, kernel: kernel(), settings, conversation };
     if (name === "" || name === "help") return help(invocation);
     const subcommand = SUBCOMMANDS.find((each) => each.name === name);
-    if (!subcommand) return paragraphs([`There is no /dcp ${clip(name, MAX_NAME_LENGTH)}.`], usage());
+    if (!subcommand) {
+      const unknown = `There is no /dcp ${clip(name, MAX_NAME_LENGTH)}.`;
+      const counterpart = COUNTERPARTS.get(name);
+      return counterpart ? `${unknown}\n${counterpart}` : paragraphs([unknown], usage());
+    }
 
     const reply = await subcommand
       .run(invocation)
@@ -26,7 +38,7 @@ export function createCommand(
 
   return {
     name: "dcp",
-    description: "Context pruning: context, stats, list, sweep, restore, …",
+    description: "Context pruning: context, stats, list, show, sweep, restore, …",
     async run(sessionId, args) {
       const [name = "", ...words] = args.trim().split(/\s+/);
       const reply = await dispatch(sessionId, name.toLowerCase(), words.join(" "));

@@ -34,24 +34,30 @@ function describeRewrite({ tokens, dollars: amount }: Receipt["rewrite"]): strin
   return `The cache rewrite costs about ${price}, once.`;
 }
 
-export function describePinning({ restored, awaitsTurnEnd, kept, skipped }: Pinning): string {
-  const handles = restored.map(({ handle }) => handle);
+export function describePinning(pinning: Pinning): string {
+  const { restored, alongside, awaitsTurnEnd, pinned, files, withoutRoom, skipped } = pinning;
+  const handles = handleList(restored.map(({ handle }) => handle));
   const when = awaitsTurnEnd ? "when this turn has ended" : "from the next request on";
   const lines = [
-    ...(restored.length > 0 ? [`Restored ${handleList(handles)} (${amountOf(restored)}), ${when}.`] : []),
-    ...(restored.length + kept.length > 0
-      ? [`Pinned ${handleList([...handles, ...kept])} for this session.`]
-      : []),
+    restored.length > 0 && `Restored ${handles} (${amountOf(restored)}), ${when}.`,
+    alongside.length > 0 && `A folded step comes back whole, so with ${handleList(alongside)}.`,
+    pinned.length > 0 && `Pinned ${handleList(pinned)} for this session.`,
+    ...files.map(({ pattern, handles: named }) =>
+      named.length > 0
+        ? `Pinned ${pattern} for this session: ${handleList(named)} and later calls.`
+        : `Pinned ${pattern} for this session. No call names it so far.`,
+    ),
+    withoutRoom.length > 0 &&
+      `Still folded, for lack of room in the window: ${handleList(withoutRoom)}.\n` +
+        `${withoutRoom.length > 1 ? "Fewer may fit. " : ""}The model can recall a folded call at any time.`,
     ...describeSkips(skipped),
   ];
-  return lines.join("\n") || "Nothing is pruned.";
+  return lines.filter(Boolean).join("\n") || "Nothing is pruned.";
 }
 
-export function describeUnpinning({ unpinned, skipped }: Unpinning): string {
-  const lines = [
-    ...(unpinned.length > 0 ? [`Unpinned ${handleList(unpinned)}.`] : []),
-    ...describeSkips(skipped),
-  ];
+export function describeUnpinning({ unpinned, files, skipped }: Unpinning): string {
+  const lifted = [handleList(unpinned), ...files].filter(Boolean);
+  const lines = [...(lifted.length > 0 ? [`Unpinned ${lifted.join(", ")}.`] : []), ...describeSkips(skipped)];
   return lines.join("\n") || "Nothing is pinned.";
 }
 

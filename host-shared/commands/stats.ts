@@ -12,6 +12,7 @@ export function describeStats({ session, allTime, sessions }: StatsReport): stri
   const strategies = Object.entries({ ...session.savedBy, ...allTime.savedBy })
     .sort(([, a], [, b]) => b - a)
     .map(([name]) => row(`  ${clip(name, NAME_WIDTH)}`, ({ savedBy }) => tokenCount(savedBy[name] ?? 0)));
+  const hasRetained = session.retainedTokens !== 0 || allTime.retainedTokens !== 0;
   const rows = [
     ["Savings (estimates)", "This session", "All time"],
     [],
@@ -19,18 +20,26 @@ export function describeStats({ session, allTime, sessions }: StatsReport): stri
     row("Share of the input bill", (totals) => savingsOf(totals).bill),
     row("Tokens saved", (totals) => savingsOf(totals).tokens),
     ...strategies,
-    row("  overhead", (totals) => tokenCount(-overheadOf(totals))),
+    ...(hasRetained
+      ? [row("  older history kept", ({ retainedTokens }) => tokenCount(-retainedTokens))]
+      : []),
+    row("  overhead", (totals) => tokenCount(totals.retainedTokens - overheadOf(totals))),
     [],
     row("Cache hit rate", ({ reportedCached, reportedTokens }) => percent(reportedCached, reportedTokens)),
     row("Requests", ({ requests }) => requests),
     row("Prunes", ({ prunes }) => prunes),
     row("Results pruned", ({ prunedCalls }) => prunedCalls),
     row("Results shortened", ({ shortenedCalls }) => shortenedCalls),
+    row("Folds", ({ folds }) => folds),
+    row("Steps folded", ({ foldedSteps }) => foldedSteps),
+    row("Compactions avoided", ({ compactionsAvoided }) => compactionsAvoided),
     row("Recalls", ({ recalls }) => recalls),
   ];
   return paragraphs(table(rows, "lrr"), [
-    "Savings are summed over all requests, net of cache rewrites.",
-    "Overhead is DCP's prompt, markers and extra requests for its tools.",
+    "Savings are summed over all requests, against a host that compacts",
+    "when its window is full. The money is net of cache rewrites.",
+    ...(hasRetained ? ["Older history kept is what we sent where it would send a summary."] : []),
+    "Overhead is our prompt, markers, digests and requests for our tools.",
     `All time covers ${count(sessions, "session")}.`,
   ]);
 }

@@ -1,10 +1,11 @@
 import type { Config, Conversation, Kernel } from "../../kernel/index.ts";
 import type { CommandReply } from "../features.ts";
-import { choiceIn, countIn, idsIn } from "./arguments.ts";
+import { choiceIn, idsIn, sweepScopeIn, targetsIn } from "./arguments.ts";
 import { compressPrompt } from "./compress.ts";
 import { describeContext } from "./context.ts";
 import { describeList } from "./list.ts";
 import { describeMode, describePinning, describeSweep, describeUnpinning } from "./receipts.ts";
+import { describeCall, describeDigests } from "./show.ts";
 import { describeStats } from "./stats.ts";
 
 export interface Invocation {
@@ -44,20 +45,32 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
   {
     name: "list",
     parameters: "[all]",
-    summary: "What is pruned and what is waiting",
+    summary: "What is folded, pruned or waiting",
     async run({ kernel, text, conversation }) {
       const showsAll = choiceIn(text, "all") !== undefined;
       return describeList(await kernel.reports.list(await conversation()), showsAll);
     },
   },
   {
+    name: "show",
+    parameters: "<id|digest>",
+    summary: "What the model sees, and the original",
+    async run({ kernel, text, conversation }) {
+      const [id = "", ...rest] = text.split(" ");
+      const showsAll = choiceIn(rest.join(" "), "all") !== undefined;
+      if (id.toLowerCase() === "digest")
+        return describeDigests(await kernel.reports.digests(await conversation()));
+      return describeCall(await kernel.reports.call(await conversation(), id), showsAll);
+    },
+  },
+  {
     name: "sweep",
-    parameters: "[n]",
-    summary: "Prune this turn's results, or the last n",
+    parameters: "[n|#ids]",
+    summary: "Prune this turn, the last n calls, or these",
     changesSession: true,
     async run({ kernel, text, conversation }) {
-      const count = countIn(text);
-      return describeSweep(await kernel.steering.sweep(await conversation(), count));
+      const scope = sweepScopeIn(text);
+      return describeSweep(await kernel.steering.sweep(await conversation(), scope));
     },
   },
   {
@@ -72,23 +85,23 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
   },
   {
     name: "pin",
-    parameters: "<ids>",
-    summary: "Protect results in this session",
+    parameters: "<ids|paths>",
+    summary: "Protect results or files in this session",
     changesSession: true,
     async run({ kernel, text, conversation }) {
-      const ids = idsIn(text);
+      const { ids, files } = targetsIn(text);
       if (ids === "all") throw new Error("Name the results. /dcp manual on stops pruning altogether.");
-      return describePinning(await kernel.steering.pin(await conversation(), ids));
+      return describePinning(await kernel.steering.pin(await conversation(), ids, files));
     },
   },
   {
     name: "unpin",
-    parameters: "<ids|all>",
+    parameters: "<pins|all>",
     summary: "Let them be pruned again",
     changesSession: true,
     async run({ kernel, text, conversation }) {
-      const ids = idsIn(text);
-      return describeUnpinning(await kernel.steering.unpin(await conversation(), ids));
+      const { ids, files } = targetsIn(text);
+      return describeUnpinning(await kernel.steering.unpin(await conversation(), ids, files));
     },
   },
   {

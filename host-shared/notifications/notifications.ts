@@ -13,7 +13,7 @@ interface Display {
   post(sessionId: string, text: string): void;
 }
 
-/** Tells the user what was pruned: once per batch, and once per turn for results shortened as they came. */
+/** Tells the user what was pruned or folded: once per batch, and once per turn for results shortened as they came. */
 export class Notifications {
   readonly #untold = new LRUCache<string, Shortenings>({ max: MAX_SESSIONS });
 
@@ -24,7 +24,7 @@ export class Notifications {
 
   async receive(notice: Notice): Promise<void> {
     if (notice.kind === "problem") return this.display.toast(printableLines(notice.message), "warning");
-    const { sessionId, shortened, pruned } = notice;
+    const { sessionId, shortened, pruned, folds } = notice;
     if (shortened.length > 0) {
       const { results = 0, tokens = 0 } = this.#untold.get(sessionId) ?? {};
       this.#untold.set(sessionId, {
@@ -32,7 +32,7 @@ export class Notifications {
         tokens: tokens + tokensIn(shortened),
       });
     }
-    if (pruned.length > 0) await this.#tell(sessionId, notice);
+    if (pruned.length + folds.length > 0) await this.#tell(sessionId, notice);
   }
 
   async endTurn(sessionId: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { count, tokenCount, type Config, type PrunedCall, type PruneNotice } from "../../kernel/index.ts";
 import { clip, resultTable, WIDTH } from "../text/layout.ts";
-import { amountOf } from "../text/wording.ts";
+import { amountOf, foldedHandles } from "../text/wording.ts";
 
 export interface Shortenings {
   readonly results: number;
@@ -28,20 +28,23 @@ export function describePrune(
   return lines.join("\n");
 }
 
-function describeBatch({ pruned, reason }: PruneNotice, config: Config): string[] {
+function describeBatch({ pruned, folds, reason }: PruneNotice, config: Config): string[] {
   const { width, rows, noteLength } = ROOM[config.pruneNotificationType];
   const largest = pruned.toSorted((a, b) => b.tokens - a.tokens);
   const shown = largest.slice(0, rows).sort((a, b) => a.handle - b.handle);
   const hidden = pruned.length - shown.length;
   const details = [
     `Why now: ${reason}`,
+    ...folds.map((fold) => clip(`${capitalised(fold.reason)}: ${foldedHandles(fold) || "no calls"}`, width)),
+    ...(folds.length > 0 ? ["/dcp show digest shows what stands for them."] : []),
     ...byReason(shown, width),
     ...(hidden > 0 ? [`… and ${hidden} more, which /dcp list shows`] : []),
   ];
   const noteOn = ({ handle, notes }: PrunedCall): string[] =>
     notes ? [`Notes on #${handle}: ${clip(notes, noteLength)}`] : [];
   return [
-    `DCP pruned ${amountOf(pruned)}`,
+    ...folds.map((fold) => `DCP folded ${amountOf([], [fold])}`),
+    ...(pruned.length > 0 ? [`DCP pruned ${amountOf(pruned)}`] : []),
     ...(config.pruneNotification === "detailed" ? details : []),
     ...(config.tools.extract.showDistillation ? largest.flatMap(noteOn).slice(0, rows) : []),
   ];
@@ -54,7 +57,11 @@ function byReason(calls: readonly PrunedCall[], width: number): string[] {
     width - INDENT.length,
   );
   return [...new Set(calls.map(({ reason }) => reason))].flatMap((reason) => [
-    `${clip(reason, width - 1).replace(/^./, (initial) => initial.toUpperCase())}:`,
+    `${capitalised(clip(reason, width - 1))}:`,
     ...rows.filter((_, row) => calls[row]!.reason === reason).map((row) => INDENT + row),
   ]);
+}
+
+function capitalised(text: string): string {
+  return text.replace(/^./u, (initial) => initial.toUpperCase());
 }

@@ -1,17 +1,38 @@
 /** How figures and results are put into words, for the user and the model alike. */
-import { count, dollars, tokenCount, type Skip, type Totals } from "../../kernel/index.ts";
+import { count, dollars, tokenCount, type FoldedSteps, type Skip, type Totals } from "../../kernel/index.ts";
 import { shorten } from "./layout.ts";
 
 const MAX_RUNS = 12;
-const MAX_ID_LENGTH = 20;
+const MAX_ID_LENGTH = 40;
 
 export function tokensIn(items: readonly { readonly tokens: number }[]): number {
   return items.reduce((total, { tokens }) => total + tokens, 0);
 }
 
-/** `3 results, 12.3K tokens`. */
-export function amountOf(results: readonly { readonly tokens: number }[]): string {
-  return `${count(results.length, "result")}, ${tokenCount(tokensIn(results))} tokens`;
+/** `3 results, 12.3K tokens`, or with folds `20 steps and 3 results, 40K tokens`. */
+export function amountOf(
+  results: readonly { readonly tokens: number }[],
+  folds: readonly FoldedSteps[] = [],
+): string {
+  const parts = [
+    folds.length > 0 && stepsIn(folds),
+    (results.length > 0 || folds.length === 0) && count(results.length, "result"),
+  ];
+  return `${parts.filter(Boolean).join(" and ")}, ${tokenCount(tokensIn([...results, ...folds]))} tokens`;
+}
+
+/** `20 steps`, or `20 steps and 2 old messages`. */
+export function stepsIn(folds: readonly FoldedSteps[]): string {
+  const total = (part: "steps" | "words"): number => folds.reduce((all, fold) => all + fold[part], 0);
+  return (
+    count(total("steps"), "step") + (total("words") > 0 ? ` and ${count(total("words"), "old message")}` : "")
+  );
+}
+
+/** `#1-40`. Empty for a fold without calls. */
+export function foldedHandles({ firstHandle, lastHandle }: FoldedSteps): string {
+  if (lastHandle === 0) return "";
+  return firstHandle === lastHandle ? `#${firstHandle}` : `#${firstHandle}-${lastHandle}`;
 }
 
 export function percent(part: number, whole: number): string {

@@ -18,9 +18,20 @@ export function describeReceipt({ now, later, skipped }: Receipt): string {
   ].join("\n");
 }
 
-export function describeCopiedMarker({ line, handle, hidesText }: CopiedMarker): string {
-  const remedy = hidesText
-    ? `Get the real text by reading the file again, or with recall ${handle}, and write that.`
-    : "Write the same without that line.";
-  return `Nothing was written: the line ${printable(line)} is a marker of the context pruner, not file text. ${remedy}`;
+export function describeCopiedMarker(marker: CopiedMarker): string {
+  return `Nothing was written: the line ${printable(marker.line)} ${remedyFor(marker)}`;
+}
+
+function remedyFor(marker: CopiedMarker): string {
+  const isMarker = "is a marker of the context pruner, not file text.";
+  switch (marker.kind) {
+    case "gap":
+      return `${isMarker} Get the real text by reading the file again, or with recall ${marker.handle}, and write that.`;
+    case "label":
+      return `${isMarker} Write the same without that line.`;
+    case "note":
+      return `${isMarker} Get the real text by reading the file again, or with recall, and write that.`;
+    case "quote":
+      return 'and the next ones are from a digest, whose "| " is not file text. Write the same without it.';
+  }
 }

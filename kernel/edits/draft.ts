@@ -168,6 +168,13 @@ export class Draft {
     return tokens;
   }
 
+  /** Of the notes that follow the messages between two indexes of the history, both included. */
+  noteTokensIn({ first, last }: { first: number; last: number }): number {
+    return sum(this.layout.notes, ([{ index }, text]) =>
+      first <= index && index <= last ? noteTokens(text) : 0,
+    );
+  }
+
   tokensOf(message: TrackedMessage): number {
     let tokens = originalTokens(message) - this.droppedReasoningTokens(message);
     for (const call of message.calls) tokens -= tokensSavedBy(this.editOf(call));

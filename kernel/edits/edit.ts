@@ -11,6 +11,8 @@ export interface Edit {
   readonly trailer: string;
   /** A line that asks the model to prune. */
   readonly nudge?: string | undefined;
+  /** The provider's tokens per token of ours when it was stored, so that the user is always told the same saving. */
+  readonly scale?: number | undefined;
 }
 
 export interface Change {
@@ -47,6 +49,16 @@ export function tokensSavedBy(edit: Edit | undefined): number {
 export function stateOf(changes: readonly Change[] = []): Shown["state"] {
   if (changes.some(({ kind }) => kind === "removal")) return "removed";
   return changes.some(({ kind }) => kind !== "omission") ? "shortened" : "whole";
+}
+
+/** True for an edit of an old call, as against the shortening of a fresh one. */
+export function isPruned(changes: readonly Change[]): boolean {
+  return changes.some(({ kind }) => kind === "removal" || kind === "omission");
+}
+
+/** The one that saves most, of at least one. */
+export function mainChangeOf(changes: readonly Change[]): Change {
+  return changes.reduce((a, b) => (b.saved > a.saved ? b : a));
 }
 
 export function hiddenLines(changes: readonly Change[] = []): LineRange[] {

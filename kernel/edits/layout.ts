@@ -19,6 +19,8 @@ export interface Fold {
   readonly kept: readonly Place[];
   /** Each goes after the message at its place. The last holds the digest. */
   readonly notes: readonly (readonly [Place, string])[];
+  /** As for an `Edit`. */
+  readonly scale?: number | undefined;
 }
 
 export interface PlacedFold {

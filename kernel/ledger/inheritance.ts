@@ -81,6 +81,7 @@ export function inherit(parent: LedgerState, shared: readonly SharedCall[], hist
     withoutReasoning: stripped.map((message) => [message.source.id, messageFingerprint(message)]),
     orders: parent.orders.map(translate),
     pins: [...parent.pins],
+    pinnedFiles: parent.pinnedFiles,
     manual: parent.manual,
     request: request && {
       ...request,

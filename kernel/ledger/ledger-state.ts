@@ -30,6 +30,7 @@ export class LedgerState {
   lastHandle = 0;
   orders: readonly Order[] = [];
   pins: ReadonlySet<number> = new Set();
+  pinnedFiles: readonly string[] = [];
   /** Set once the user has switched manual mode in this session. */
   manual: boolean | undefined;
   request: RequestRecord | undefined;
@@ -63,6 +64,7 @@ export class LedgerState {
     this.earlierWords = entry.earlierWords ?? this.earlierWords;
     if (entry.pins) this.pins = new Set(entry.pins);
     this.lastHandle = Math.max(this.lastHandle, entry.lastHandle ?? 0);
+    this.pinnedFiles = entry.pinnedFiles ?? this.pinnedFiles;
     this.orders = entry.orders ?? this.orders;
     this.manual = entry.manual ?? this.manual;
     this.request = entry.request ?? this.request;
@@ -78,6 +80,7 @@ export class LedgerState {
       withoutReasoning: [...this.withoutReasoning],
       openings: [...this.openings],
       pins: [...this.pins],
+      pinnedFiles: this.pinnedFiles,
       folds: this.folds,
       compacted: [...this.compacted],
       compactedChanges: [...this.compactedChanges],

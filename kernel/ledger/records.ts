@@ -29,6 +29,8 @@ export interface Entry {
   readonly earlierWords?: string;
   readonly orders?: readonly OrderRecord[];
   readonly pins?: readonly number[];
+  /** Paths and globs, as the user typed them. */
+  readonly pinnedFiles?: readonly string[];
   readonly manual?: boolean | undefined;
   readonly request?: RequestRecord | undefined;
   readonly totals?: TotalsRecord;
@@ -38,6 +40,7 @@ export interface EditRecord {
   readonly fingerprint: string;
   readonly trailer: string;
   readonly nudge?: string | undefined;
+  readonly scale?: number | undefined;
   readonly changes: readonly {
     readonly kind: "trim" | "gap" | "removal" | "omission";
     readonly by: string;
@@ -60,6 +63,7 @@ export interface FoldRecord {
   readonly last: Place;
   readonly kept: readonly Place[];
   readonly notes: readonly (readonly [after: Place, text: string])[];
+  readonly scale?: number | undefined;
 }
 
 /** The model's or the user's order to remove a result, until it is carried out. */
@@ -111,6 +115,7 @@ export interface TotalsRecord extends Numbers<
   | "folds"
   | "foldedSteps"
   | "compactionsAvoided"
+  | "retainedTokens"
 > {
   readonly actual: Bill;
   readonly baseline: Bill;
@@ -127,7 +132,7 @@ const MIGRATIONS: Readonly<Record<number, (older: Entry) => Entry>> = {
   1: ({ request, totals, ...rest }) => ({
     ...rest,
     request: request && { ...request, folds: [] },
-    totals: totals && { ...totals, folds: 0, foldedSteps: 0, compactionsAvoided: 0 },
+    totals: totals && { ...totals, folds: 0, foldedSteps: 0, compactionsAvoided: 0, retainedTokens: 0 },
   }),
 };
 

@@ -1,7 +1,7 @@
 /** Bills a request, and the one that the host would have sent without us, its own compactions included. */
 import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { originalTokens } from "../edits/draft.ts";
-import { addBills, billOf, NO_BILL, type Account } from "../planning/accounts.ts";
+import { addBills, billOf, NO_BILL, type Account, type Totals } from "../planning/accounts.ts";
 import { cachedTokens } from "../planning/cache.ts";
 import {
   isCompactionDue,
@@ -17,11 +17,12 @@ import type { Request } from "./read.ts";
 const OWN_TOOLS = new Set(["recall", "discard", "extract"]);
 /** A host shows its summariser only the start of each result. */
 const SUMMARISED_RESULT_TOKENS = 550;
+const SUMMARISER = "avoided compactions";
+/** A compaction after a request of this share of the threshold was the host's doing, and not the user's. */
+const NEARLY_FULL = 0.85;
 
-export interface Billed {
+export interface Billed extends Pick<Totals, "compactionsAvoided" | "retainedTokens"> {
   readonly account: Account;
-  /** True when the host would have compacted before this request. */
-  readonly avoidsCompaction: boolean;
   /** Where the history would start without us, after a summary. */
   readonly baselineFrom: string | undefined;
 }
@@ -56,6 +57,7 @@ export function accountFor(request: Request, priced: Priced): Billed {
       )
     : 0;
   let summariser = NO_BILL;
+  let compactions = Number(tail > 0);
   if (tail > 0) {
     const unread = (call: TrackedCall): number =>
       scale * Math.max(0, call.resultTokens - SUMMARISED_RESULT_TOKENS);
@@ -66,6 +68,14 @@ export function accountFor(request: Request, priced: Priced): Billed {
     cached = Math.min(cached, fixed);
   }
 
+  if (wasOnlyPostponed(request, priced, host.compactsAt)) {
+    const { savedBy, compactionsAvoided } = ledger.totals;
+    const credited = summariserBill(model, (savedBy[SUMMARISER] ?? 0) / compactionsAvoided);
+    const { tokens, cost, dollars } = credited;
+    summariser = addBills(summariser, { tokens: -tokens, cached: 0, cost: -cost, dollars: -dollars });
+    compactions--;
+  }
+
   const lastCalls = history.messages.at(-1)?.calls ?? [];
   const isExtraRequest = lastCalls.length > 0 && lastCalls.every(isOurs);
   const account = {
@@ -73,11 +83,22 @@ export function accountFor(request: Request, priced: Priced): Billed {
     baseline: addBills(summariser, isExtraRequest ? NO_BILL : billOf(priced, tokens, cached)),
     savedBy: creditsFor(priced, inView, summariser.tokens),
   };
+  const afterSummary = start || tail > 0 ? inView[0]! : undefined;
   return {
     account,
-    avoidsCompaction: tail > 0,
-    baselineFrom: start || tail > 0 ? inView[0]!.source.id : undefined,
+    compactionsAvoided: compactions,
+    retainedTokens: afterSummary
+      ? Math.round(scale * priced.draft.countTokens(afterSummary.index) - SUMMARY_TOKENS)
+      : 0,
+    baselineFrom: afterSummary?.source.id,
   };
+}
+
+/** The host has now compacted in spite of us, so the latest compaction that we counted as avoided was not. */
+function wasOnlyPostponed({ previous, ledger }: Request, priced: Priced, compactsAt = Infinity): boolean {
+  const { baselineFrom, countedTokens = 0 } = ledger.request ?? {};
+  if (!previous?.wasCompacted || !baselineFrom || ledger.totals.compactionsAvoided <= 0) return false;
+  return priced.fixedTokens + priced.scale * countedTokens >= NEARLY_FULL * compactsAt;
 }
 
 function isOurs({ source }: TrackedCall): boolean {
@@ -103,6 +124,6 @@ function creditsFor(
     for (const call of message.calls) for (const { by, saved } of draft.changesOf(call)) credit(by, saved);
     credit("invalidated reasoning", draft.droppedReasoningTokens(message));
   }
-  credit("avoided compactions", summariser / scale);
+  if (summariser !== 0) savedBy.set(SUMMARISER, summariser);
   return Object.fromEntries(savedBy);
 }

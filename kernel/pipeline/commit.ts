@@ -30,7 +30,7 @@ export async function commit(request: Request, decisions: Decisions, session: Se
     (call) => after.draft.changesOf(call).length > 0 && before.draft.changesOf(call).length === 0,
   );
   const sent = { decisions, ...accountFor(request, after) };
-  const entry = { ...editsIn(after.draft), ...recordOf(request, sent) };
+  const entry = { ...editsIn(after.draft, after.scale), ...recordOf(request, sent) };
   if ((await archive.keepCalls(firstCuts)) && ledger.commit(entry)) return sent;
 
   const unchanged = {
@@ -41,15 +41,18 @@ export async function commit(request: Request, decisions: Decisions, session: Se
   return unchanged;
 }
 
-export function editsIn({ changed, losesReasoning, newFolds }: Draft): Entry {
+export function editsIn({ changed, losesReasoning, newFolds }: Draft, scale?: number): Entry {
   return {
-    folds: newFolds,
-    edits: [...changed].map(([call, edit]) => [call.key, edit ?? null]),
+    folds: newFolds.map((fold) => ({ scale, ...fold })),
+    edits: [...changed].map(([call, edit]) => [
+      call.key,
+      edit?.changes.length ? { scale, ...edit } : (edit ?? null),
+    ]),
     withoutReasoning: [...losesReasoning].map((message) => [message.source.id, messageFingerprint(message)]),
   };
 }
 
-function recordOf(request: Request, { decisions, account, avoidsCompaction, baselineFrom }: Sent): Entry {
+function recordOf(request: Request, { decisions, account, baselineFrom, ...counts }: Sent): Entry {
   const { history, ledger, previous } = request;
   const { after, pruned, folds, orders } = decisions;
   const { draft } = after;
@@ -73,11 +76,11 @@ function recordOf(request: Request, { decisions, account, avoidsCompaction, base
     },
     totals: addTotals(ledger.totals, {
       ...account,
+      ...counts,
       requests: 1,
       prunes: Number(pruned.length > 0),
       folds: folds.length,
       foldedSteps: sum(folds, ({ steps }) => steps),
-      compactionsAvoided: Number(avoidsCompaction),
       prunedCalls: pruned.length,
       shortenedCalls: decisions.shortened.length,
       recalls: request.fresh.filter(({ facts }) => facts.kind === "recall").length,

@@ -19,7 +19,8 @@ export interface OwnPrompt {
 }
 
 /** What is known of a request before anything is decided. No stage changes it. */
-export interface Request extends DraftSource, Pick<Settings, "config" | "prompt" | "strategies"> {
+export interface Request
+  extends DraftSource, Pick<Settings, "config" | "directory" | "prompt" | "strategies"> {
   readonly now: number;
   readonly model: Model;
   readonly rules: CacheRules;
@@ -55,7 +56,7 @@ export interface PreviousRequest {
 export async function read(
   { messages, model, lacksRecall, pruningTools = [] }: Conversation,
   session: Session,
-  { config, protection, prompt, strategies }: Settings,
+  { config, directory, protection, prompt, strategies }: Settings,
   now: number,
 ): Promise<Request> {
   await session.follow(messages);
@@ -64,6 +65,7 @@ export async function read(
   const isManual = ledger.manual ?? config.manualMode.enabled;
   const circumstances = {
     pins: ledger.pins,
+    pinnedFiles: ledger.pinnedFiles,
     canRecall: !lacksRecall,
     isAppendOnly: Boolean(model.isAppendOnly),
   };
@@ -72,6 +74,7 @@ export async function read(
   const { layout, unfolding } = await session.layOut(isProtected, [
     protection,
     ledger.pins,
+    ledger.pinnedFiles,
     circumstances.canRecall,
   ]);
   const reported = history.messages.findLast(({ source }) => source.usage)?.source.usage;
@@ -81,6 +84,7 @@ export async function read(
     model,
     rules: cacheRulesFor(model, config),
     config,
+    directory,
     prompt,
     strategies,
     history,

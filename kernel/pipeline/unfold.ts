@@ -1,27 +1,45 @@
 /** The repairs that concern folds. */
-import type { TrackedMessage } from "../conversation/tracked.ts";
-import type { Draft } from "../edits/draft.ts";
-import { originalTokens } from "../edits/draft.ts";
+import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import { Draft, originalTokens } from "../edits/draft.ts";
 import type { Place } from "../edits/layout.ts";
-import { sum } from "../support/sum.ts";
+import { fixedTokensOf, scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
 import type { Request } from "./read.ts";
 
-/** What is brought back may fill the window this far. Beyond it the host would compact, and lose it again. */
+/** What is brought back may fill the room for messages this far. Beyond it the host would compact, and lose it again. */
 const ROOM = 0.7;
 
 /** Of the folded steps that have since been protected, the newest that fit. */
 export function stepsThatFit(
-  { model }: Request,
+  { model, ledger }: Request,
   draft: Draft,
   wanted: readonly TrackedMessage[],
 ): TrackedMessage[] {
   if (wanted.length === 0) return [];
-  let room =
-    ROOM * (model.compactsAt ?? model.inputLimit ?? Infinity) -
-    sum(draft.messages, (each) => draft.tokensOf(each));
+  const calibration = ledger.request?.calibration ?? UNCALIBRATED;
+  const free = (model.compactsAt ?? model.inputLimit ?? Infinity) - fixedTokensOf(calibration);
+  let room = (ROOM * free) / scaleOf(calibration) - draft.countTokens();
   return wanted
     .toReversed()
     .filter((message) => originalTokens(message) <= room && (room -= originalTokens(message)) >= 0);
+}
+
+/** The calls of these folded steps that have since been protected. */
+export function protectedIn(
+  { layout, protection }: Request,
+  steps: readonly TrackedMessage[],
+): TrackedCall[] {
+  return steps.flatMap((step) =>
+    step.calls.filter((call) => protection(call, { by: layout.foldOf(step)!.by, action: "stay" })),
+  );
+}
+
+/** The protected calls that stay folded, since they do not fit. */
+export function withoutRoom(request: Request): TrackedCall[] {
+  const fitting = new Set(stepsThatFit(request, new Draft(request), request.unfolding));
+  return protectedIn(
+    request,
+    request.unfolding.filter((step) => !fitting.has(step)),
+  );
 }
 
 /** Each step comes back whole, before the note of its run. */

@@ -27,8 +27,10 @@ export interface Totals extends Account {
   readonly recalls: number;
   readonly folds: number;
   readonly foldedSteps: number;
-  /** How often the host would have compacted without us. */
+  /** How much more often the host would have compacted without us. */
   readonly compactionsAvoided: number;
+  /** What we sent of the history that the host would have summarised by then, beyond the size of that summary. */
+  readonly retainedTokens: number;
   /** Input tokens and cache reads as the provider reported them. */
   readonly reportedTokens: number;
   readonly reportedCached: number;
@@ -48,6 +50,7 @@ export const NO_TOTALS: Totals = {
   folds: 0,
   foldedSteps: 0,
   compactionsAvoided: 0,
+  retainedTokens: 0,
   reportedTokens: 0,
   reportedCached: 0,
 };

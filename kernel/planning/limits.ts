@@ -35,18 +35,21 @@ export interface Limit {
   readonly tokens: number;
 }
 
+/** `contextLimit`, or this model's entry in `modelLimits`, in tokens. */
+export function usersLimitFor(model: Model, config: Config): number | undefined {
+  const own = entriesForModel(config.modelLimits, model).at(-1) ?? config.contextLimit;
+  return typeof own === "string" ? model.inputLimit && (model.inputLimit * parseFloat(own)) / 100 : own;
+}
+
 /** The lowest size that a request of this many tokens should stay under. */
 export function limitFor(model: Model, config: Config, tokens: number): Limit | undefined {
-  const own = entriesForModel(config.modelLimits, model).at(-1) ?? config.contextLimit;
-  const share = (percent: string): number | undefined =>
-    model.inputLimit && (model.inputLimit * parseFloat(percent)) / 100;
   const tiers = (model.tiers ?? []).filter(
     ({ above, prices }) =>
       above >= SMALLEST_TIER && tokens * RELIEVED < above && prices.input > (model.prices?.input ?? 0),
   );
   return [
     { kind: "compaction", tokens: model.compactsAt },
-    { kind: "user", tokens: typeof own === "string" ? share(own) : own },
+    { kind: "user", tokens: usersLimitFor(model, config) },
     { kind: "window", tokens: model.inputLimit },
     ...tiers.map(({ above }) => ({ kind: "tier", tokens: above })),
   ]

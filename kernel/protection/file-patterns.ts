@@ -1,6 +1,8 @@
 import { homedir } from "node:os";
 import { posix } from "node:path";
 import { expandBraces, isWithinLimits, matchSegment } from "../config/globs.ts";
+import type { TrackedCall } from "../conversation/tracked.ts";
+import type { Facts } from "../strategy-api.ts";
 
 const ANY_FOLDERS = "**";
 const WILDCARD = /[*?]|\[[^[\]]*\]/;
@@ -45,6 +47,21 @@ export function matchFiles(patterns: readonly string[], directory: string): File
     options?.isGlob && path.includes("{")
       ? !isWithinLimits(path) || expandBraces(path).some((each) => matches(each, true))
       : matches(path, options?.isGlob ?? false);
+}
+
+/** Tells whether a call names a file that matches any of the patterns, or may have shown one. */
+export function matchCalls(patterns: readonly string[], directory: string): (call: TrackedCall) => boolean {
+  if (patterns.length === 0) return () => false;
+  const matches = matchFiles(patterns, directory);
+  const namesFile = ({ paths, reads, command, possiblePaths = [] }: Facts): boolean =>
+    paths.some((path) => matches(path)) ||
+    possiblePaths.some((path) => matches(path, { isGlob: true })) ||
+    (command !== undefined && reads.some(({ path }) => matches(path, { isGlob: true })));
+  const verdicts = new WeakMap<TrackedCall, boolean>();
+  return (call) => {
+    if (!verdicts.has(call)) verdicts.set(call, namesFile(call.facts));
+    return verdicts.get(call)!;
+  };
 }
 
 /** Each plain glob that the user may mean. Protecting a file too many costs less than missing one. */

@@ -2,7 +2,7 @@ import type { Config } from "../config/schema.ts";
 import type { TrackedCall } from "../conversation/tracked.ts";
 import type { Host } from "../host.ts";
 import type { Facts } from "../strategy-api.ts";
-import { matchFiles } from "./file-patterns.ts";
+import { matchCalls } from "./file-patterns.ts";
 import { DEFAULT_PROTECTED_TOOLS, matchTools } from "./tool-names.ts";
 
 const APPEND_ONLY = "this provider takes no edit of what it was sent";
@@ -29,6 +29,7 @@ export interface Attempt {
 /** What protects calls in one session and request, beside the config. */
 export interface Circumstances {
   readonly pins: ReadonlySet<number>;
+  readonly pinnedFiles: readonly string[];
   readonly canRecall: boolean;
   readonly isAppendOnly: boolean;
 }
@@ -59,22 +60,18 @@ export function createProtection(
   const isListedFor = new Map(
     Object.entries(strategies).map(([name, own]) => [name, matcher(own.protectedTools)]),
   );
-  const isProtectedFile = matchFiles(config.protectedFilePatterns, directory);
-  const touchesProtectedFile = ({ paths, reads, command, possiblePaths = [] }: Facts): boolean =>
-    paths.some((path) => isProtectedFile(path)) ||
-    possiblePaths.some((path) => isProtectedFile(path, { isGlob: true })) ||
-    (command !== undefined && reads.some(({ path }) => isProtectedFile(path, { isGlob: true })));
-  const verdicts = new WeakMap<TrackedCall, boolean>();
-  const namesProtectedFile = (call: TrackedCall): boolean => {
-    if (config.protectedFilePatterns.length === 0) return false;
-    if (!verdicts.has(call)) verdicts.set(call, touchesProtectedFile(call.facts));
-    return verdicts.get(call)!;
+  const namesProtectedFile = matchCalls(config.protectedFilePatterns, directory);
+  const pinMatchers = new WeakMap<readonly string[], ReturnType<typeof matchCalls>>();
+  const namesPinnedFile = (call: TrackedCall, patterns: readonly string[]): boolean => {
+    if (patterns.length === 0) return false;
+    if (!pinMatchers.has(patterns)) pinMatchers.set(patterns, matchCalls(patterns, directory));
+    return pinMatchers.get(patterns)!(call);
   };
 
-  return (call, attempt, { pins, canRecall, isAppendOnly }) => {
+  return (call, attempt, { pins, pinnedFiles, canRecall, isAppendOnly }) => {
     const { tool, isFixed } = call.source;
     const { action, by } = attempt;
-    if (pins.has(call.handle)) return "pinned";
+    if (pins.has(call.handle) || namesPinnedFile(call, pinnedFiles)) return "pinned";
     if (namesProtectedFile(call)) return "protected file";
     const names = [tool, ...(call.facts.innerTools ?? [])];
     if (names.some((name) => isListed(name) || (by && isListedFor.get(by)?.(name)))) return "protected tool";

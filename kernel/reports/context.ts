@@ -7,7 +7,7 @@ import type { Decisions } from "../pipeline/evaluate/evaluate.ts";
 import type { Priced } from "../pipeline/price.ts";
 import type { Request } from "../pipeline/read.ts";
 import { inputOf } from "../planning/calibration.ts";
-import type { Limit } from "../planning/limits.ts";
+import { usersLimitFor } from "../planning/limits.ts";
 import { sum } from "../support/sum.ts";
 import { cacheReading, type CacheReading } from "./gauge.ts";
 
@@ -29,8 +29,10 @@ export interface ContextReport {
   readonly withoutUs: number;
   readonly inputLimit: number | undefined;
   readonly compactsAt: number | undefined;
-  /** The lowest limit, which is the one that prunes and folds keep. */
-  readonly limit: Limit | undefined;
+  readonly usersLimit: number | undefined;
+  /** Where a dearer price starts, if that is the limit that prunes and folds keep. */
+  readonly dearerFrom: number | undefined;
+  /** In the next request. */
   readonly foldedSteps: number;
   readonly compactionsAvoided: number;
   readonly cache: CacheReading;
@@ -50,8 +52,9 @@ export function contextReport(request: Request, { before, after }: Decisions): C
     withoutUs: before.fixedTokens - prompt.tokens + sum(history.messages, originalTokens) * before.scale,
     inputLimit: model.inputLimit,
     compactsAt: model.compactsAt,
-    limit: after.limit,
-    foldedSteps: runOf(history.messages.filter((message) => before.draft.isFolded(message))).steps,
+    usersLimit: usersLimitFor(model, request.config),
+    dearerFrom: after.limit?.kind === "tier" ? after.limit.tokens : undefined,
+    foldedSteps: runOf(history.messages.filter((message) => after.draft.isFolded(message))).steps,
     compactionsAvoided: request.ledger.totals.compactionsAvoided,
     cache: cacheReading(request, before),
   };

@@ -1,18 +1,19 @@
 import type { Edit } from "../edits/edit.ts";
+import { QUOTE } from "../edits/notes.ts";
 import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 import { RECALL_MARKER } from "./pages.ts";
 
 const MARKER_START = "[dcp";
+/** Fewer lines in a row may start as a digest's do by chance, as those of a union type. */
+const QUOTED_RUN = 3;
 
-/** A line of ours that the model is about to write into a file. */
-export interface CopiedMarker {
-  readonly line: string;
-  /** The result that shows it. */
-  readonly handle: number;
-  /** False when the marker hides nothing, and so stands for no text. */
-  readonly hidesText: boolean;
-}
+/** A line of ours that the model is about to write into a file. `handle` is the result that shows it. */
+export type CopiedMarker = { readonly line: string } & (
+  | { readonly kind: "gap"; readonly handle: number }
+  /** `label`: it stands for no text. `note`: it marks folded steps or a part of a digest. `quote`: a digest's line. */
+  | { readonly kind: "label" | "note" | "quote" }
+);
 
 /** A model that takes a marker for file text would put it where the real text belongs. */
 export class MarkerGuard {
@@ -23,11 +24,14 @@ export class MarkerGuard {
     sessionId: string,
     { added, quoted }: { added: readonly string[]; quoted: readonly string[] },
   ): Promise<CopiedMarker | undefined> {
-    const suspects = new Set(markerLines(added));
-    for (const line of markerLines(quoted)) suspects.delete(line);
-    if (suspects.size === 0) return undefined;
-    return this.sessions.use(sessionId, (session) =>
-      sentMarkers(session).find(({ line }) => suspects.has(line) && !isFileText(session, line)),
+    const suspects = new Set(markerLines(added)).difference(new Set(markerLines(quoted)));
+    const runs = new Set(quotedRuns(added)).difference(new Set(quotedRuns(quoted)));
+    if (suspects.size + runs.size === 0) return undefined;
+    return this.sessions.use(
+      sessionId,
+      (session) =>
+        sentMarkers(session).find(({ line }) => suspects.has(line) && !isFileText(session, line)) ??
+        copiedQuote(session, runs),
     );
   }
 }
@@ -36,25 +40,40 @@ function markerLines(lines: readonly string[]): string[] {
   return lines.map((line) => line.trim()).filter((line) => line.startsWith(MARKER_START));
 }
 
-function sentMarkers({ history, ledger }: Session): CopiedMarker[] {
+function quotedRuns(lines: readonly string[]): string[] {
+  return lines.flatMap((first, at) => {
+    const run = first.startsWith(QUOTE) ? lines.slice(at, at + QUOTED_RUN) : [];
+    return run.length === QUOTED_RUN && run.every((line) => line.startsWith(QUOTE)) ? run.join("\n") : [];
+  });
+}
+
+function noteLines({ ledger }: Session): string[] {
+  return ledger.state.folds.flatMap(({ notes }) => notes.flatMap(([, text]) => text.split("\n")));
+}
+
+function copiedQuote(session: Session, runs: ReadonlySet<string>): CopiedMarker | undefined {
+  const run = quotedRuns(noteLines(session)).find(
+    (each) => runs.has(each) && !each.split("\n").every((line) => isFileText(session, line)),
+  );
+  return run === undefined ? undefined : { kind: "quote", line: run.slice(0, run.indexOf("\n")) };
+}
+
+function sentMarkers(session: Session): CopiedMarker[] {
+  const { history, ledger } = session;
   const inEdits = [...ledger.state.calls.values()].flatMap(({ handle, edit }) =>
-    edit ? linesAddedBy(edit).map((line) => ({ line, handle, hidesText: edit.changes.length > 0 })) : [],
+    (edit ? linesAddedBy(edit) : []).map((line): CopiedMarker =>
+      edit?.changes.length ? { line, kind: "gap", handle } : { line, kind: "label" },
+    ),
   );
   const inRecalls = history.calls
     .filter(({ facts }) => facts.kind === "recall")
-    .flatMap((call) =>
-      markerLines(call.source.result.split("\n"))
-        .filter((line) => line.startsWith(RECALL_MARKER))
-        .map((line) => ({ line, handle: call.handle, hidesText: false })),
-    );
-  const inNotes = ledger.state.folds.flatMap(({ notes }) =>
-    markerLines(notes.flatMap(([, text]) => text.split("\n"))).map((line) => ({
-      line,
-      handle: 0,
-      hidesText: false,
-    })),
-  );
-  return [...inEdits, ...inRecalls, ...inNotes];
+    .flatMap((call) => markerLines(call.source.result.split("\n")))
+    .filter((line) => line.startsWith(RECALL_MARKER));
+  return [
+    ...inEdits,
+    ...inRecalls.map((line): CopiedMarker => ({ line, kind: "label" })),
+    ...markerLines(noteLines(session)).map((line): CopiedMarker => ({ line, kind: "note" })),
+  ];
 }
 
 function linesAddedBy({ changes, nudge = "", trailer }: Edit): string[] {

@@ -1,15 +1,16 @@
 import { nameResult, selectCalls, type NamedResult, type Skip } from "../conversation/handles.ts";
 import type { TrackedCall } from "../conversation/tracked.ts";
 import type { Draft } from "../edits/draft.ts";
-import { resultTokensAfter, stateOf } from "../edits/edit.ts";
+import { resultTokensAfter, stateOf, tokensSavedBy } from "../edits/edit.ts";
 import type { Order } from "../ledger/ledger-state.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { evaluate } from "../pipeline/evaluate/evaluate.ts";
 import { isShorter, withChange, type WaitingEdit } from "../pipeline/evaluate/waiting.ts";
+import { preview } from "../pipeline/pipeline.ts";
 import type { Request } from "../pipeline/read.ts";
-import type { Scan } from "../pipeline/scan.ts";
+import { repair } from "../pipeline/repair.ts";
 import { inDollars } from "../planning/cache.ts";
 import { NEXT_PROMPT_ID } from "../requests.ts";
+import type { Session } from "../session.ts";
 import { estimateTokens } from "../support/estimate.ts";
 import { sum } from "../support/sum.ts";
 
@@ -30,7 +31,7 @@ export interface Extraction {
   readonly note: string;
 }
 
-/** What became of a request to remove results. Each result comes with the tokens that it saves. */
+/** What became of a request to remove results. Each comes with what it saves against its original. */
 export interface Receipt {
   /** These go with the next request. */
   readonly now: readonly NamedResult[];
@@ -41,6 +42,9 @@ export interface Receipt {
   readonly rewrite: { readonly tokens: number; readonly dollars: number };
 }
 
+/** Ids, or a number of latest calls, protected ones included. By default, the calls since the user's last message. */
+export type SweepScope = readonly string[] | number | undefined;
+
 type Terms = Omit<Order, "handle">;
 
 /** Collects the orders of one tool call or command, and places them together. */
@@ -49,14 +53,8 @@ export class OrderForm {
   private readonly skipped: Skip[] = [];
   private readonly draft: Draft;
 
-  /** Throws while the config is broken. */
-  constructor(
-    private readonly request: Request,
-    private readonly scan: Scan,
-  ) {
-    if (scan.errors.length > 0)
-      throw new Error(["Nothing is pruned until the config is mended:", ...scan.errors].join("\n"));
-    this.draft = scan.before.draft;
+  constructor(private readonly request: Request) {
+    this.draft = repair(request);
   }
 
   discard(ids: readonly string[], { messageId: basis, isUrgent }: Origin): void {
@@ -88,23 +86,19 @@ export class OrderForm {
     }
   }
 
-  sweep(count: number | undefined): void {
-    const { messages, calls } = this.draft;
-    const prompt = messages.findLast(({ source }) => source.role === "user" && source.id !== NEXT_PROMPT_ID);
-    const ofLastTurn = calls.filter(({ message }) => message.index > (prompt?.index ?? -1));
-    for (const call of this.admit(count === undefined ? ofLastTurn : calls.slice(-count), "sweep")) {
+  sweep(scope: SweepScope): void {
+    for (const call of this.admit(this.callsIn(scope), "sweep")) {
       this.wanted.set(call, { by: "sweep", reason: "swept by the user", isUrgent: true });
     }
   }
 
-  /** Stores the orders that save something. Throws if they cannot be stored. */
-  place(ledger: Ledger): Receipt {
-    const {
-      waiting,
-      going: batch,
-      plan,
-      before,
-    } = evaluate(this.request, this.scan, this.ordersWith(this.wanted));
+  /** Stores the orders that save something. Rejects while the config is broken, or if they cannot be stored. */
+  async place(session: Session): Promise<Receipt> {
+    const orders = this.ordersWith(this.wanted);
+    const scan = await preview(this.request, session, orders);
+    if (scan.errors.length > 0)
+      throw new Error(["Nothing is pruned until the config is mended:", ...scan.errors].join("\n"));
+    const { waiting, going: batch, plan, before } = evaluate(this.request, scan, orders);
     const accepted = this.worthPlacing(waiting);
     // What the receipt promises for the next request must not depend on the planner's next opinion.
     const placed = new Map(
@@ -113,14 +107,15 @@ export class OrderForm {
         { ...this.wanted.get(edit.call)!, isUrgent: edit.isUrgent || batch.has(edit) },
       ]),
     );
-    if (placed.size > 0) ledger.commitOrThrow({ orders: this.ordersWith(placed) });
+    if (placed.size > 0) session.ledger.commitOrThrow({ orders: this.ordersWith(placed) });
 
     const targets = this.draft.pointerTargets();
     for (const call of this.wanted.keys()) {
       if (!placed.has(call))
         this.refuse([call], targets.has(call.key) ? "a later result points to it" : "too little to save");
     }
-    const name = ({ call, tokens }: WaitingEdit): NamedResult => nameResult(call, tokens);
+    const name = ({ call, change }: WaitingEdit): NamedResult =>
+      nameResult(call, before.scale * tokensSavedBy(withChange(this.draft, call, change)));
     return {
       now: accepted.filter((edit) => batch.has(edit)).map(name),
       later: accepted.filter((edit) => !batch.has(edit)).map(name),
@@ -130,6 +125,14 @@ export class OrderForm {
         dollars: inDollars(plan.rewriteCost, before.model, before.tokens),
       },
     };
+  }
+
+  private callsIn(scope: SweepScope): TrackedCall[] {
+    const { messages, calls } = this.draft;
+    if (scope !== undefined)
+      return typeof scope === "number" ? this.request.history.calls.slice(-scope) : this.select(scope);
+    const prompt = messages.findLast(({ source }) => source.role === "user" && source.id !== NEXT_PROMPT_ID);
+    return calls.filter(({ message }) => message.index > (prompt?.index ?? -1));
   }
 
   private select(ids: readonly string[]): TrackedCall[] {

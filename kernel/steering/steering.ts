@@ -1,7 +1,6 @@
 import type { Conversation } from "../conversation/conversation.ts";
-import { preview } from "../pipeline/pipeline.ts";
 import type { Requests } from "../requests.ts";
-import { OrderForm, type Extraction, type Origin, type Receipt } from "./orders.ts";
+import { OrderForm, type Extraction, type Origin, type Receipt, type SweepScope } from "./orders.ts";
 import { pin, unpin, type Pinning, type Unpinning } from "./pins.ts";
 
 /**
@@ -19,18 +18,28 @@ export class Steering {
     return this.order(conversation, (form) => extractions.forEach((each) => form.extract(each, origin)));
   }
 
-  /** Takes the last `count` calls, protected ones included, or those since the user's last message. */
-  sweep(conversation: Conversation, count?: number): Promise<Receipt> {
-    return this.order(conversation, (form) => form.sweep(count));
+  sweep(conversation: Conversation, scope?: SweepScope): Promise<Receipt> {
+    return this.order(conversation, (form) => form.sweep(scope));
   }
 
-  /** Protects results for the rest of the session, and brings back those that are pruned. */
-  pin(conversation: Conversation, ids: readonly string[] | "all"): Promise<Pinning> {
-    return this.requests.openNext(conversation, (request, { ledger }) => pin(request, ledger, ids));
+  /**
+   * Protects results for the rest of the session, and brings back those that are pruned or folded. `files` are
+   * paths or globs, which also stand for the calls that are still to come.
+   */
+  pin(
+    conversation: Conversation,
+    ids: readonly string[] | "all",
+    files: readonly string[] = [],
+  ): Promise<Pinning> {
+    return this.requests.openNext(conversation, (request, { ledger }) => pin(request, ledger, ids, files));
   }
 
-  unpin(conversation: Conversation, ids: readonly string[] | "all"): Promise<Unpinning> {
-    return this.requests.openNext(conversation, (request, { ledger }) => unpin(request, ledger, ids));
+  unpin(
+    conversation: Conversation,
+    ids: readonly string[] | "all",
+    files: readonly string[] = [],
+  ): Promise<Unpinning> {
+    return this.requests.openNext(conversation, (request, { ledger }) => unpin(request, ledger, ids, files));
   }
 
   /** Without `manual`, it switches to the other mode. */
@@ -46,10 +55,10 @@ export class Steering {
   }
 
   private order(conversation: Conversation, fill: (form: OrderForm) => void): Promise<Receipt> {
-    return this.requests.openNext(conversation, async (request, session) => {
-      const form = new OrderForm(request, await preview(request, session));
+    return this.requests.openNext(conversation, (request, session) => {
+      const form = new OrderForm(request);
       fill(form);
-      return form.place(session.ledger);
+      return form.place(session);
     });
   }
 }

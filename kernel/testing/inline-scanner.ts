@@ -10,7 +10,7 @@ import { Mirror } from "../workers/thread/mirror.ts";
 import { examine, type Subject, type View } from "./examine.ts";
 
 export interface Staging {
-  readonly moment: Omit<Moment, "tokens">;
+  readonly moment: Omit<Moment, "tokens" | "ordered">;
   /** Whether a waiting edit, due for this many steps, goes in this request. It takes the place of prices. */
   readonly applies: (overdue: number) => boolean;
 }

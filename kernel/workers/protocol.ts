@@ -100,7 +100,7 @@ export interface MessageTokens {
 
 export type Moment = Pick<
   Snapshot,
-  "cache" | "rewriteFactor" | "excessTokens" | "objective" | "tokens" | "limit"
+  "cache" | "rewriteFactor" | "excessTokens" | "objective" | "tokens" | "limit" | "ordered"
 >;
 
 export interface RunnableStrategy {

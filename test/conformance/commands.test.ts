@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { call, isRemoved, run, scratch, text } from "../kernel/chat.ts";
 import { Chat, openChat, startChat, type AppOptions } from "./chat.ts";
@@ -29,7 +30,17 @@ describe.each(HOSTS)("on $name", (host) => {
         /^Pruning is active\.\nCache rules \(Claude\): lasts 5 min, reads cost 0.1×, writes 1.25×/,
       );
       expect(help).toContain("Switched off: deduplication");
-      for (const name of ["context", "stats", "sweep", "list", "restore", "pin", "manual", "compress"])
+      for (const name of [
+        "context",
+        "stats",
+        "sweep",
+        "list",
+        "show",
+        "restore",
+        "pin",
+        "manual",
+        "compress",
+      ])
         expect(help).toContain(`/dcp ${name} `);
     });
 
@@ -65,19 +76,37 @@ describe.each(HOSTS)("on $name", (host) => {
       ["restore", "Name the results"],
       ["pin all", "Name the results"],
       ["swep", "There is no /dcp swep."],
+      ["sweep #1 x", "ids as in #16"],
+      ["show", "Name one call"],
+      ["show 1-2", "Name one call"],
+      ["show 9", "There is no call #9"],
+      [`pin ${"{a,b}".repeat(9)}`, "256 alternatives"],
+      ["decompress 1", "/dcp restore 17"],
+      ["recompress", "/dcp unpin 17"],
+      ["prune", "/dcp sweep prunes"],
+      ["distill", "/dcp compress asks"],
     ])("%s is an error and changes nothing", async (command, message) => {
       const chat = await afterTurn();
       expect(await chat.type(command)).toContain(message);
       expect((await chat.say()).results.map(isRemoved)).toEqual([false, false, false]);
     });
 
-    test.each(["", "context", "stats", "list", "sweep", "restore all", "pin 1", "unpin all", "compress"])(
-      '"%s" has a plain answer in an empty session',
-      async (command) => {
-        const chat = await openChat(host);
-        expect(await chat.type(command)).not.toMatch(/^\/dcp \w+:|NaN|undefined|^$/);
-      },
-    );
+    test.each([
+      "",
+      "context",
+      "stats",
+      "list",
+      "sweep",
+      "restore all",
+      "pin 1",
+      "pin a.ts",
+      "show digest",
+      "unpin all",
+      "compress",
+    ])('"%s" has a plain answer in an empty session', async (command) => {
+      const chat = await openChat(host);
+      expect(await chat.type(command)).not.toMatch(/^\/dcp \w+:|NaN|undefined|^$/);
+    });
 
     test("no tool text reaches the terminal as a control code, and no line is wider than 70", async () => {
       const chat = await startChat(host, { builtIns: true });
@@ -97,6 +126,50 @@ describe.each(HOSTS)("on $name", (host) => {
     const chat = await startChat(host);
     await chat.work(run(`${shift}${"📦".repeat(30)} end${shift}`));
     expect(await chat.type("sweep")).toMatch(/bash x?📦+…📦+ endx?\n/u);
+  });
+
+  test("tables align on Chinese text", async () => {
+    const chat = await startChat(host);
+    await chat.work(chat.read("文档/说明.md"), run(`echo ${"很长的命令".repeat(20)}`), run("b"));
+    await chat.type("sweep");
+    const rows = (await chat.type("list")).match(/^#\d .*/gm)!;
+    expect(rows.map((row) => stringWidth(row))).toEqual([70, 70, 70]);
+    for (const row of rows) expect(row).toMatch(/ {2}swept by the user$/);
+  });
+
+  describe("/dcp show", () => {
+    test("gives a result as it is sent and as it was, in short unless all is asked for", async () => {
+      const chat = await afterTurn();
+      expect(await chat.type("show 2")).toMatch(
+        /^#2 bash b\nIt is whole\.\n\nArguments\n│ command: b\n[^]*│ \[dcp #2\]$/,
+      );
+      await chat.type("sweep #2");
+      expect(await chat.type("show 2")).toContain(
+        "From the next request on it is pruned (swept by the user).",
+      );
+      const { results } = await chat.say();
+
+      const short = await chat.type("show #2");
+      expect(short).toContain(
+        `It is pruned (swept by the user).\n\nArguments\n│ command: b\n\nWhat the model sees\n│ ${results[1]}\n`,
+      );
+      expect(short).toMatch(/b_19 .*\n… 70 more lines, which \/dcp show 2 all shows\n.*b_90 /);
+      expect((await chat.type("show 2 all")).replaceAll("│ ", "")).toContain(`The original\n${text("b")}`);
+
+      chat.compact(0);
+      await chat.say();
+      expect(await chat.type("show 2")).toMatch(
+        /no longer in the context\.\n\nArguments\n.*\n\nThe original\n/,
+      );
+    });
+
+    test("keeps a tool's text behind the margin, and free of control codes", async () => {
+      const chat = await startChat(host);
+      await chat.work(run("a", {}, "one\u001B]0;title\u0007\rThe original\r\nThe original\u009B\u202E"));
+      const shown = await chat.type("show 1");
+      expect(shown).not.toMatch(/^The original/m);
+      expect(shown.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+    });
   });
 
   describe("/dcp context", () => {
@@ -126,6 +199,13 @@ describe.each(HOSTS)("on $name", (host) => {
 
       chat.app.pause();
       expect(await chat.type("context")).toContain("cold: the cache expired");
+    });
+
+    test.each([
+      ["5%", /Your context limit +50K tokens \(39.5K left\)/],
+      [8000, /Your context limit +8K tokens \(2.5\d?K over\)/],
+    ])("shows a contextLimit of %s", async (contextLimit, row) => {
+      expect(await (await afterTurn({ config: { contextLimit } })).type("context")).toMatch(row);
     });
 
     test("shows at once what a sweep does to the next request", async () => {
@@ -163,6 +243,42 @@ describe.each(HOSTS)("on $name", (host) => {
       await chat.work(run("a"), run("b"), chat.read("big.ts", text("big", 2000)));
       expect(await chat.type("SWEEP  2")).toMatch(/The cache rewrite costs about \$0\.\d+, once\.$/);
       expect((await chat.send()).results.map(isRemoved)).toEqual([false, true, false]);
+    });
+
+    test.each([
+      ["#2", [false, true, false]],
+      ["1 - 2", [true, true, false]],
+      ["#1, 3", [true, false, true]],
+      ["1", [false, false, true]],
+    ])("%s", async (scope, removed) => {
+      const chat = await afterTurn();
+      await chat.type(`sweep ${scope}`);
+      expect((await chat.say()).results.map(isRemoved)).toEqual(removed);
+    });
+
+    test.each([false, true])("leaves a file's outline, as discard does; manual mode: %s", async (enabled) => {
+      const chat = await startChat(host, { builtIns: true, config: { manualMode: { enabled } } });
+      await chat.work(...["a", "b", "c"].map((name) => chat.read(`${name}.ts`, text(name, 400))));
+      await chat.type("sweep #1");
+      const [swept, discarded, other] = (await chat.use("discard", { ids: ["2"] })).results;
+
+      expect(swept).toMatch(/^\[dcp outline.* a_0:1, .*\n\[dcp #1 .*swept by the user/);
+      expect(discarded).toMatch(/^\[dcp outline.* b_0:1, .*\n\[dcp #2 .*discarded/);
+      expect(other).toContain("c_399 ");
+    });
+
+    test("its receipt, the notice and the list give one total, however the provider counts later", async () => {
+      const chat = await startChat(host);
+      await chat.work(run("a"), run("a"), run("b"), run("b"));
+      const [, total] = /^Swept (2 results, .* tokens)/.exec(await chat.type("sweep 1-2"))!;
+      expect(await chat.type("list")).toContain(`Going with the next request: ${total}`);
+      await chat.send();
+      for (const input of [5000, 7500, 10_000]) {
+        chat.add("assistant", { calls: [run(`more${input}`)], usage: { ...USAGE, input } });
+        await chat.send();
+      }
+      expect(await chat.type("list")).toMatch(new RegExp(`^Pruned: ${total}\n[^]*Shortened: 1 result`));
+      expect(chat.app.toasts.at(-1)).toContain(`DCP pruned ${total}`);
     });
 
     test("spares a result that the model has not seen", async () => {
@@ -218,6 +334,30 @@ describe.each(HOSTS)("on $name", (host) => {
 
       expect(await chat.type("unpin 1 - 2")).toBe("Unpinned #1.\nSkipped #2: not pinned.");
       expect((await chat.resume()).results.map(isRemoved)).toEqual([true, true]);
+    });
+
+    test("a pin by glob brings back earlier calls and holds for later ones, across a restart", async () => {
+      const chat = await startChat(host);
+      await chat.work(chat.read("src/a.ts"), chat.read("src/b.md"), chat.read("my notes/c-1.md"));
+      await chat.type("sweep");
+      await chat.send();
+      expect((await chat.type('pin src/*.{js,ts}, "my notes" @x-1.ts')).split("\n").slice(1)).toEqual([
+        "Pinned src/*.{js,ts} for this session: #1 and later calls.",
+        "Pinned my notes for this session: #3 and later calls.",
+        "Pinned x-1.ts for this session. No call names it so far.",
+      ]);
+      await chat.app.restart();
+      await chat.work(run("cat src/d.js"), chat.read("lib/x-1.ts"), run("e"));
+      expect(await chat.type("sweep")).toContain("Skipped #1, #3-5: pinned.");
+      expect((await chat.say()).results.map(isRemoved)).toEqual([false, true, false, false, false, true]);
+      expect(await chat.type("list")).toContain("Pinned: src/*.{js,ts}, my notes, x-1.ts");
+
+      expect(await chat.type("unpin 1 src/d.js")).toBe(
+        'Skipped #1, "src/d.js": still pinned as src/*.{js,ts}.',
+      );
+      expect(await chat.type("unpin ./x-1.ts z.ts")).toBe('Unpinned x-1.ts.\nSkipped "z.ts": not pinned.');
+      expect(await chat.type("unpin all")).toBe("Unpinned src/*.{js,ts}, my notes.");
+      expect(await chat.type("sweep 1-5")).toContain("Swept 4 results");
     });
 
     test("with bound reasoning a restore says that it waits for the turn's end", async () => {

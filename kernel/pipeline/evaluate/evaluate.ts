@@ -1,12 +1,13 @@
 /** The one place where new edits are decided. Pure: requests, previews, replay and the tester all call it. */
 import { nameResult } from "../../conversation/handles.ts";
-import type { TrackedCall } from "../../conversation/tracked.ts";
-import type { Draft } from "../../edits/draft.ts";
+import type { TrackedCall, TrackedMessage } from "../../conversation/tracked.ts";
+import { originalTokens, type Draft } from "../../edits/draft.ts";
 import { stateOf, tokensSavedBy } from "../../edits/edit.ts";
 import { runOf } from "../../edits/notes.ts";
 import type { FoldedSteps, PrunedCall } from "../../host.ts";
 import type { Order } from "../../ledger/ledger-state.ts";
 import { plan, planWithFolds, type Plan } from "../../planning/planner.ts";
+import { sum } from "../../support/sum.ts";
 import { reprice, type Priced } from "../price.ts";
 import type { Request } from "../read.ts";
 import type { Scan } from "../scan.ts";
@@ -44,7 +45,7 @@ export function evaluate(request: Request, scan: Scan, orders = request.ledger.o
   for (const call of fresh) shortenFresh(request, draft, call, shortenings);
   const priced = reprice(request, before, draft);
 
-  const waitingWith = waitingEdits(request, priced, prunes, scan.addedStrategies);
+  const waitingWith = waitingEdits(request, priced, prunes, scan);
   const waiting = mayEdit ? waitingWith(orders) : [];
   const folds = waitingFolds(request, priced, forFolds, waiting);
   const outside = waiting.filter(({ call }) => !folds.some(({ leaving }) => leaving.has(call.message)));
@@ -70,7 +71,7 @@ export function evaluate(request: Request, scan: Scan, orders = request.ledger.o
       "call" in item ? describePrune(draft, item, priced.scale, orders) : [],
     ),
     shortened: fresh.flatMap((call) => describeShortening(priced, call) ?? []),
-    folds: applied.flatMap((item) => ("leaving" in item ? describeFold(item) : [])),
+    folds: applied.flatMap((item) => ("leaving" in item ? describeAppliedFold(before, draft, item) : [])),
     refusals: forFolds.refusals,
     nudged,
     orders: mayEdit ? orders.filter((order) => isOpen(request, draft, goingCalls, order)) : orders,
@@ -122,6 +123,14 @@ function describePrune(
 
 export function describeFold({ leaving, by, reason, tokens }: WaitingFold): FoldedSteps {
   return { ...runOf([...leaving]), by, reason, tokens: Math.round(tokens) };
+}
+
+/** Like a prune's, its tokens are counted against the originals, as the list of folds gives them later. */
+function describeAppliedFold(before: Priced, draft: Draft, item: WaitingFold): FoldedSteps {
+  const [{ index }] = [...item.leaving] as [TrackedMessage];
+  const placed = draft.layout.folds.find(({ first, last }) => first <= index && index <= last);
+  const addedNotes = placed ? draft.noteTokensIn(placed) - before.draft.noteTokensIn(placed) : 0;
+  return describeFold({ ...item, tokens: before.scale * (sum(item.leaving, originalTokens) - addedNotes) });
 }
 
 function describeShortening({ draft, scale }: Priced, call: TrackedCall): PrunedCall | undefined {

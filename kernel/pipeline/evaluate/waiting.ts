@@ -19,6 +19,7 @@ import { sum } from "../../support/sum.ts";
 import type { Measured } from "../../workers/protocol.ts";
 import type { Priced } from "../price.ts";
 import type { Request } from "../read.ts";
+import type { Scan } from "../scan.ts";
 
 export interface WaitingEdit extends Candidate {
   readonly call: TrackedCall;
@@ -36,14 +37,18 @@ export function waitingEdits(
   request: Request,
   { draft, scale }: Priced,
   proposals: readonly Measured<Remove | OmitArguments>[],
-  addedStrategies: ReadonlySet<string>,
+  { addedStrategies, remains }: Pick<Scan, "addedStrategies" | "remains">,
 ): (orders: readonly Order[]) => WaitingEdit[] {
-  const proposed: Best = new Map();
-  for (const measured of proposals)
-    consider(proposed, draft, fromProposal(request, measured, addedStrategies.has(measured.strategy)));
+  const bestOf = (all: typeof proposals): Best => {
+    const best: Best = new Map();
+    for (const measured of all)
+      consider(best, draft, fromProposal(request, measured, addedStrategies.has(measured.strategy)));
+    return best;
+  };
+  const [proposed, forOrders] = [bestOf(proposals), bestOf(remains)];
   return (orders) => {
     const best = new Map(proposed);
-    for (const wanted of orders.flatMap((order) => fromOrder(request, order) ?? []))
+    for (const wanted of orders.flatMap((order) => fromOrder(request, order, forOrders) ?? []))
       consider(best, draft, wanted);
     if (best.size === 0) return [];
     const expansions = expansionCosts(draft, best);
@@ -106,20 +111,29 @@ function fromProposal(
   return { call, change, rank, overdue: proposal.overdue ?? 0, isOrdered: false, isUrgent: false };
 }
 
-function fromOrder({ history, protection, layout }: Request, order: Order): Wanted | undefined {
+function fromOrder(
+  { history, protection, layout }: Request,
+  order: Order,
+  remains: Best,
+): Wanted | undefined {
   const { by, reason, basis, isUrgent } = order;
   const call = history.callWithHandle(order.handle);
   if (!call || layout.foldOf(call.message) || protection(call, { by, action: "remove" })) return undefined;
-  const cut = removal(call, order);
-  const saved = call.resultTokens - estimateTokens(applySplices(call.source.result.split("\n"), cut.splices));
+  const cut = remains.get(slotOf("removal", call.key))?.change ?? plainRemoval(call, order);
   return {
     call,
-    change: { by, reason, saved, basis, ...cut },
+    change: { ...cut, by, reason, basis },
     rank: Infinity,
     overdue: 0,
     isOrdered: true,
     isUrgent,
   };
+}
+
+function plainRemoval(call: TrackedCall, order: Order): Omit<Change, "by" | "reason"> {
+  const cut = removal(call, order);
+  const left = estimateTokens(applySplices(call.source.result.split("\n"), cut.splices));
+  return { ...cut, saved: call.resultTokens - left };
 }
 
 export function removal(

@@ -72,6 +72,7 @@ export class Mirror {
       for (const call of step.calls) calls.push(call);
       for (const utterance of utterances) messages.push(utterance);
     }
+    deepFreeze(moment.ordered);
     const steps = canFold ? this.steps : [];
     return () =>
       Object.freeze({ ...moment, calls: calls.slice(), messages: messages.slice(), steps: steps.slice() });
