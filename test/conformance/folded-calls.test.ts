@@ -1,6 +1,5 @@
 /** What the user sees of folds, and how they steer them. */
 import { describe, expect, test } from "vitest";
-import { writeFiles } from "../e2e/support/files.ts";
 import { run, text } from "../kernel/chat.ts";
 import { FOLDING, startChat, type Chat } from "./chat.ts";
 import { SMALL_LOCAL } from "./driver.ts";
@@ -30,7 +29,9 @@ describe.each(HOSTS)("on $name", (host) => {
     expect(list).toContain(
       `Folded: 5 steps, ${tokens} tokens\n#1-5  ${tokens}  fold of 5 steps  finished work`,
     );
-    expect(chat.app.panels.at(-1)!.text).toMatch(/\nFolded +5 steps$/);
+    expect(chat.app.panels.at(-1)!.text).toMatch(
+      host.lacks?.sidebar ? / 5 steps folded$/ : /\nFolded +5 steps$/,
+    );
     expect(await chat.type("stats")).toMatch(/Folds +1 +1\nSteps folded +5 +5\nCompactions avoided +0 +0/);
 
     await chat.endTurn();
@@ -100,7 +101,7 @@ describe.each(HOSTS)("on $name", (host) => {
   test("a protection that comes later brings back what fits, and the user hears once of the rest", async () => {
     const chat = await startChat(host, { config: FOLDING }, { model: SMALL_LOCAL });
     await chat.workAndPause(3, 300);
-    writeFiles(chat.app.directory, { ".opencode/dcp.json": { commands: { protectedTools: ["bash"] } } });
+    Object.assign(chat.app.config, { commands: { protectedTools: ["bash"] } });
     await chat.app.restart();
     expect((await chat.send()).calls.map(({ input }) => input.command)).toEqual(["t3c1", "t3c2", "t3c3"]);
     await chat.send();
@@ -149,7 +150,9 @@ describe.each(HOSTS)("on $name", (host) => {
       expect(rowsOf(stats)).toEqual(["fold", "avoided compactions", "older history kept", "overhead"]);
       const total = rowsOf(stats).reduce((all, name) => all + figureOf(stats, `  ${name}`), 0);
       expect(total / figureOf(stats, "Tokens saved")).toBeCloseTo(1, 2);
-      expect(chat.app.panels.at(-1)!.text).toMatch(/\nAvoided +5 compactions$/);
+      expect(chat.app.panels.at(-1)!.text).toMatch(
+        host.lacks?.sidebar ? / 5 compactions avoided$/ : /\nAvoided +5 compactions$/,
+      );
       expect(await chat.type("context")).toContain("(5 avoided so far)");
     });
 

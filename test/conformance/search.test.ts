@@ -51,7 +51,7 @@ describe.each(HOSTS)("a search of the session on $name", (host) => {
       "#2 edit a.ts (failed)",
       "| let b",
       "#1 read a.ts (#3 has changed the file since)",
-      "| 2: let b",
+      host.lacks?.lineNumbers ? "| let b" : "| 2: let b",
     ]);
   });
 

@@ -36,7 +36,7 @@ describe.each(LINES)("the model's tools on OpenCode %i", (line) => {
     expect(requests[0].system).toContain("[dcp #17");
     expect(requests[1].results[0]).toMatch(/\n\[dcp #1\]$/);
     const [removed, reply] = requests[2].results;
-    expect(removed).toMatch(/^\[dcp #1 .*recall 1.*\]$/);
+    expect(removed).toMatch(/^\[dcp outline.*\n\[dcp #1 .*recall 1.*\]$/);
     expect(reply).toMatch(/^Removed from the next request on: #1 .*\nSkipped #9: unknown id\.$/);
     expect(cacheBreaks(requests.slice(2))).toEqual([]);
     expect((await session.storedResults())[0]).toContain("aValue400 ");
