@@ -52,7 +52,7 @@ export class Kernel {
    * deadline it answers with the decisions already made, and the user is told once.
    */
   prepare(conversation: Conversation): Promise<PreparedRequest> {
-    return this.safely(conversation, async (request, session) => {
+    return this.safely(conversation, "whole", async (request, session) => {
       try {
         this.notifier.leftFolded(session.id, withoutRoom(request).length);
         const { decisions, account, rewrites, withoutReasoning, folded, notes } = await prepare(
@@ -73,7 +73,7 @@ export class Kernel {
 
   /** The decisions already made, for a request outside the chat, such as a compaction's. Never rejects. */
   project(conversation: Conversation): Promise<Outgoing> {
-    return this.safely(conversation, repeat);
+    return this.safely(conversation, "part", repeat);
   }
 
   /**
@@ -81,7 +81,7 @@ export class Kernel {
    * and the requests after the compaction get a note with the user's words behind the summary. Never rejects.
    */
   beforeCompaction(conversation: Conversation): Promise<Outgoing> {
-    return this.safely(conversation, async (request, { archive }) => {
+    return this.safely(conversation, "part", async (request, { archive }) => {
       const { history, model, config, canRecall } = request;
       const carriesWords = canRecall && config.strategies.fold?.enabled !== false;
       await archive.keepCompacted(
@@ -127,11 +127,12 @@ export class Kernel {
 
   private async safely(
     conversation: Conversation,
+    extent: "whole" | "part",
     job: (request: Request, session: Session) => PreparedRequest | Promise<PreparedRequest>,
   ): Promise<PreparedRequest> {
     if (conversation.messages.length === 0) return UNTOUCHED;
     try {
-      return (await this.requests.open(conversation, job)) ?? UNTOUCHED;
+      return (await this.requests.open(conversation, job, extent === "part")) ?? UNTOUCHED;
     } catch (error) {
       this.notifier.unexpected(conversation.sessionId, error);
       return UNTOUCHED;

@@ -22,8 +22,15 @@ export class Requests {
     private readonly log: Log,
   ) {}
 
-  /** Gives nothing, without running `job`, for a session that we leave alone. */
-  async open<Result>(conversation: Conversation, job: Job<Result>): Promise<Result | undefined> {
+  /**
+   * Gives nothing, without running `job`, for a session that we leave alone. A list that may be only a part
+   * of the history, as a summariser's is, does not tell which branch the user is on.
+   */
+  async open<Result>(
+    conversation: Conversation,
+    job: Job<Result>,
+    mayBePart = false,
+  ): Promise<Result | undefined> {
     const { sessionId, isSubAgent = false, messages } = conversation;
     const settings = await this.settings.current();
     const { enabled, experimental } = settings.config;
@@ -33,9 +40,10 @@ export class Requests {
       isLeftAlone ? "left alone" : "entered",
     );
     if (isLeftAlone) return undefined;
-    return this.sessions.use(sessionId, async (session) =>
-      job(await read(conversation, session, settings, this.clock()), session),
-    );
+    return this.sessions.use(sessionId, async (session) => {
+      if (!mayBePart) session.ledger.followBranch(messages);
+      return job(await read(conversation, session, settings, this.clock()), session);
+    });
   }
 
   /** For tools and commands, which look ahead to the next request. Rejects for a session that we leave alone. */

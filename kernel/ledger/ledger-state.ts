@@ -1,7 +1,8 @@
 import type { Edit } from "../edits/edit.ts";
 import type { Fold } from "../edits/layout.ts";
 import { NO_TOTALS, type Totals } from "../planning/accounts.ts";
-import type { Entry, OrderRecord as Order, RequestRecord } from "./records.ts";
+import { Branches } from "./branches.ts";
+import type { BranchState, Entry, OrderRecord as Order, RequestRecord } from "./records.ts";
 
 export type { Order, RequestRecord };
 
@@ -35,12 +36,16 @@ export class LedgerState {
   manual: boolean | undefined;
   request: RequestRecord | undefined;
   totals: Totals = NO_TOTALS;
+  branches = new Branches();
 
   constructor(entries: readonly Entry[] = []) {
     for (const entry of entries) this.apply(entry);
   }
 
   apply(entry: Entry): void {
+    if (entry.move) return this.enter(this.branches.move(entry.move, this.branchState()));
+    if (entry.request) this.branches.noteRequest(entry.request);
+    if (entry.branches) this.branches = new Branches(entry.branches);
     for (const [key, handle, fingerprint] of entry.calls ?? []) {
       // Of two processes that register a call at once, the first decides its handle.
       const call = this.calls.get(key) ?? { key, handle, fingerprint, edit: undefined };
@@ -72,25 +77,40 @@ export class LedgerState {
   }
 
   toEntry(): Entry {
-    const { lastHandle, orders, manual, request, totals } = this;
-    const calls = [...this.calls.values()];
+    const { lastHandle, manual, totals } = this;
     return {
-      calls: calls.map(({ key, handle, fingerprint }) => [key, handle, fingerprint]),
-      edits: calls.flatMap(({ key, edit }) => (edit ? [[key, edit] as const] : [])),
-      withoutReasoning: [...this.withoutReasoning],
+      ...this.branchState(),
+      calls: [...this.calls.values()].map(({ key, handle, fingerprint }) => [key, handle, fingerprint]),
       openings: [...this.openings],
       pins: [...this.pins],
       pinnedFiles: this.pinnedFiles,
-      folds: this.folds,
-      compacted: [...this.compacted],
-      compactedChanges: [...this.compactedChanges],
-      earlierWords: this.earlierWords,
+      branches: this.branches.toRecord(),
       lastHandle,
-      orders,
       manual,
-      request,
       totals,
     };
+  }
+
+  private branchState(): BranchState {
+    const { folds, earlierWords, orders, request } = this;
+    return {
+      edits: [...this.calls.values()].flatMap(({ key, edit }) => (edit ? [[key, edit] as const] : [])),
+      withoutReasoning: [...this.withoutReasoning],
+      compacted: [...this.compacted],
+      compactedChanges: [...this.compactedChanges],
+      folds,
+      earlierWords,
+      orders,
+      request,
+    };
+  }
+
+  private enter({ request, ...decisions }: BranchState): void {
+    for (const call of this.calls.values()) call.edit = undefined;
+    for (const map of [this.withoutReasoning, this.compacted, this.compactedChanges]) map.clear();
+    this.folds = [];
+    this.apply(decisions);
+    this.request = request;
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Message } from "../conversation/conversation.ts";
 import type { TrackedCall } from "../conversation/tracked.ts";
 import { messageOf } from "../support/errors.ts";
 import { LedgerState } from "./ledger-state.ts";
@@ -61,6 +62,12 @@ export class Ledger {
     if (this.commit(entry)) return;
     this.state.apply(entry);
     this.isAhead = true;
+  }
+
+  /** Takes up the decisions of the branch that a whole history is on. */
+  followBranch(messages: readonly Message[]): void {
+    const move = this.state.branches.moveFor(messages, this.state.request);
+    if (move) this.record({ move });
   }
 
   /** Links each call to its record. A new call gets a handle, and a content that has changed is noted. */

@@ -7,6 +7,8 @@ export const FORMAT_VERSION = 2;
 
 /** One transaction. A ledger is the sum of its entries, in order. */
 export interface Entry {
+  /** The session goes on in another branch of its history. It is alone in its entry. */
+  readonly move?: Move;
   readonly calls?: readonly (readonly [key: string, handle: number, fingerprint: string])[];
   /** No handle up to this one may be given out, since a fork's parent has used them. */
   readonly lastHandle?: number;
@@ -34,6 +36,30 @@ export interface Entry {
   readonly manual?: boolean | undefined;
   readonly request?: RequestRecord | undefined;
   readonly totals?: TotalsRecord;
+  readonly branches?: BranchesRecord;
+}
+
+/** Branch `to` gets the state of `from`. A new branch has a `start`: the last message that it shares. */
+export interface Move {
+  readonly to: number;
+  readonly from: number;
+  readonly start?: string;
+}
+
+/** What each branch has for itself. Handles, pins, manual mode and totals are the session's. */
+export type BranchState = Pick<Entry, "request"> &
+  Required<
+    Pick<
+      Entry,
+      "edits" | "withoutReasoning" | "folds" | "compacted" | "compactedChanges" | "earlierWords" | "orders"
+    >
+  >;
+
+/** The sum of all moves, for a ledger that is written anew. */
+export interface BranchesRecord extends Numbers<"current" | "newest"> {
+  readonly start: string | undefined;
+  readonly sentOn: readonly (readonly [messageId: string, branch: number])[];
+  readonly left: readonly (readonly [branch: number, BranchState])[];
 }
 
 export interface EditRecord {
@@ -85,6 +111,7 @@ export interface RequestRecord {
   readonly model: string;
   readonly firstMessage: string;
   readonly lastMessage: string;
+  readonly lastReply?: string | undefined;
   /** A fingerprint of our system text and tool definitions. */
   readonly prompt: string;
   /** Every call up to this handle has been sent. */

@@ -65,6 +65,7 @@ function recordOf(request: Request, { decisions, account, baselineFrom, ...count
       model: modelName(request.model),
       firstMessage: history.messages[0]!.source.id,
       lastMessage: history.messages.at(-1)!.source.id,
+      lastReply: history.messages.findLast(({ source }) => source.role === "assistant")?.source.id,
       prompt: request.prompt.fingerprint,
       sentThrough: ledger.lastHandle,
       nudgedAt: decisions.nudged ? ledger.lastHandle : (ledger.request?.nudgedAt ?? 0),

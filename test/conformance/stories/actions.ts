@@ -77,6 +77,7 @@ const action = fc.oneof(
   },
   fc.record({ kind: kind("compact"), tail: fc.nat(4) }),
   fc.record({ kind: kind("undo"), pick }),
+  { weight: 2, arbitrary: fc.record({ kind: kind("revisit"), pick }) },
   fc.record({ kind: kind("fork"), pick }),
   fc.record({ kind: kind("switch"), pick }),
   fc.record({ kind: kind("restart") }),

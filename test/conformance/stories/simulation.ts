@@ -14,6 +14,8 @@ class Session extends Chat {
   /** Absent once the host itself has changed the history. */
   previous?: Block[];
   mayRestore = false;
+  /** What undos have left behind. A host whose history is a tree can go back there. */
+  readonly branches: Pick<Session, "messages" | "previous">[] = [];
   /** The original behind each handle that the model has seen. */
   readonly handles = new Map<string, string>();
 }
@@ -92,9 +94,18 @@ export class Simulation {
         return this.prompt("Continue.");
       }
       case "undo":
+        session.branches.push({ messages: session.messages, previous: session.previous });
         session.messages = this.beforePrompt(action.pick);
         session.previous = undefined;
         return this.prompt("Try again.");
+      case "revisit": {
+        const { branches, messages, previous } = session;
+        if (branches.length === 0) return;
+        const [branch] = branches.splice(action.pick % branches.length, 1, { messages, previous });
+        Object.assign(session, branch);
+        this.answer(true).text = "Done.";
+        return this.prompt("Back here.");
+      }
       case "fork": {
         const kept = structuredClone(action.pick % 2 ? session.messages : this.beforePrompt(action.pick));
         const fork = Object.assign(new Session(this.app), {
