@@ -21,7 +21,7 @@ export function describeStats({ session, allTime, sessions }: StatsReport): stri
     row("Tokens saved", (totals) => savingsOf(totals).tokens),
     ...strategies,
     ...(hasRetained
-      ? [row("  older history kept", ({ retainedTokens }) => tokenCount(-retainedTokens))]
+      ? [row("  digests, older history", ({ retainedTokens }) => tokenCount(-retainedTokens))]
       : []),
     row("  overhead", (totals) => tokenCount(totals.retainedTokens - overheadOf(totals))),
     [],
@@ -38,8 +38,8 @@ export function describeStats({ session, allTime, sessions }: StatsReport): stri
   return paragraphs(table(rows, "lrr"), [
     "Savings are summed over all requests, against a host that compacts",
     "when its window is full. The money is net of cache rewrites.",
-    ...(hasRetained ? ["Older history kept is what we sent where it would send a summary."] : []),
-    "Overhead is our prompt, markers, digests and requests for our tools.",
+    ...(hasRetained ? ["Digests and older history stand where it would have only a summary."] : []),
+    "Overhead is our prompt, markers and extra requests for our tools.",
     `All time covers ${count(sessions, "session")}.`,
   ]);
 }

@@ -84,12 +84,12 @@ export function accountFor(request: Request, priced: Priced): Billed {
     savedBy: creditsFor(priced, inView, summariser.tokens),
   };
   const afterSummary = start || tail > 0 ? inView[0]! : undefined;
+  const first = inView[0]!.index;
+  const retained = priced.draft.countTokens(first) + priced.draft.noteTokensIn({ first, last: Infinity });
   return {
     account,
     compactionsAvoided: compactions,
-    retainedTokens: afterSummary
-      ? Math.round(scale * priced.draft.countTokens(afterSummary.index) - SUMMARY_TOKENS)
-      : 0,
+    retainedTokens: Math.round(scale * retained - (afterSummary ? SUMMARY_TOKENS : 0)),
     baselineFrom: afterSummary?.source.id,
   };
 }

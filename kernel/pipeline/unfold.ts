@@ -3,21 +3,34 @@ import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { Draft, originalTokens } from "../edits/draft.ts";
 import type { Place } from "../edits/layout.ts";
 import { fixedTokensOf, scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
+import { sum } from "../support/sum.ts";
 import type { Request } from "./read.ts";
 
-/** What is brought back may fill the room for messages this far. Beyond it the host would compact, and lose it again. */
-const ROOM = 0.7;
+/**
+ * Shares of the room for messages. What no fold will take may fill `lasting`, so that the work has room to go on.
+ * Where no fold makes room, the whole request may fill `whole`. Beyond it the host would compact.
+ */
+const ROOM = { lasting: 0.6, whole: 0.8 };
 
 /** Of the folded steps that have since been protected, the newest that fit. */
 export function stepsThatFit(
-  { model, ledger }: Request,
+  { model, ledger, config, runsStrategies, protection }: Request,
   draft: Draft,
   wanted: readonly TrackedMessage[],
 ): TrackedMessage[] {
   if (wanted.length === 0) return [];
   const calibration = ledger.request?.calibration ?? UNCALIBRATED;
-  const free = (model.compactsAt ?? model.inputLimit ?? Infinity) - fixedTokensOf(calibration);
-  let room = (ROOM * free) / scaleOf(calibration) - draft.countTokens();
+  const limit = model.compactsAt ?? model.inputLimit ?? Infinity;
+  const free = (limit - fixedTokensOf(calibration)) / scaleOf(calibration);
+  const foldedThrough = draft.layout.folds.at(-1)?.last ?? -1;
+  const canGo = ({ index, age, calls }: TrackedMessage): boolean =>
+    index > foldedThrough &&
+    age > 0 &&
+    calls.length > 0 &&
+    !calls.some((call) => protection(call, { action: "stay" }));
+  const foldable = sum(draft.messages.filter(canGo), (message) => draft.tokensOf(message));
+  const makesRoom = runsStrategies && config.strategies.fold?.enabled !== false;
+  let room = (makesRoom ? ROOM.lasting * free + foldable : ROOM.whole * free) - draft.countTokens();
   return wanted
     .toReversed()
     .filter((message) => originalTokens(message) <= room && (room -= originalTokens(message)) >= 0);

@@ -29,7 +29,7 @@ export interface Totals extends Account {
   readonly foldedSteps: number;
   /** How much more often the host would have compacted without us. */
   readonly compactionsAvoided: number;
-  /** What we sent of the history that the host would have summarised by then, beyond the size of that summary. */
+  /** Our notes, and what we sent of the history that the host would have summarised, less its summary. */
   readonly retainedTokens: number;
   /** Input tokens and cache reads as the provider reported them. */
   readonly reportedTokens: number;

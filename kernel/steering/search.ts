@@ -68,9 +68,10 @@ export function textsOf({ history, ledger, archive }: Session): SearchedText[] {
 
 async function rowsOf(session: Session, { id, tool, lines, more }: Found): Promise<string[]> {
   const stored = typeof id === "number" ? session.ledger.state.callsByHandle.get(id) : undefined;
+  const heading = stored ? await headingOf(session, stored) : `${id} ${printable(tool)} message`;
   return [
-    stored ? await headingOf(session, stored) : `${id} ${printable(tool)} message`,
-    ...lines.map((line) => `| ${line}`),
+    heading,
+    ...lines.filter((line) => heading !== `#${id} ${tool} ${line}`).map((line) => `| ${line}`),
     ...(more > 0 ? [`${count(more, "more line")}: recall this id with the pattern`] : []),
   ];
 }

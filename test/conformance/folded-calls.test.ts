@@ -1,7 +1,7 @@
 /** What the user sees of folds, and how they steer them. */
 import { describe, expect, test } from "vitest";
 import { run, text } from "../kernel/chat.ts";
-import { FOLDING, startChat, type Chat } from "./chat.ts";
+import { FOLDING, startChat, type Chat, type Sent } from "./chat.ts";
 import { SMALL_LOCAL } from "./driver.ts";
 import { HOSTS } from "./hosts.ts";
 
@@ -88,26 +88,53 @@ describe.each(HOSTS)("on $name", (host) => {
     expect((await chat.send()).results).toHaveLength(6);
   });
 
-  test("restore promises only what fits the window, and says what does not", async () => {
+  const commandsIn = ({ calls }: Sent) => calls.map(({ input }) => input.command);
+
+  /** Eight steps are folded, and the window has room for one or two beside the ninth. */
+  async function inSmallWindow() {
     const chat = await startChat(host, { config: FOLDING }, { model: SMALL_LOCAL });
-    await chat.workAndPause(3, 300);
+    await chat.workAndPause(3, 220);
+    return chat;
+  }
+
+  test("restore promises only what fits the window, and says what does not", async () => {
+    const chat = await inSmallWindow();
     expect(await chat.type("restore all")).toMatch(/^Still folded, for lack of room in the window: #1-8\./);
-    expect(await chat.type("restore 1-3")).toMatch(/^Restored #3 .*\nPinned #3 .*\nStill folded, .*: #1-2\./);
-    expect(await chat.type("restore 8")).toMatch(/^Still folded, .*: #8\./);
-    expect((await chat.send()).calls.map(({ input }) => input.command)).toEqual(["t1c3", "t3c3"]);
+    expect(await chat.type("restore 1")).toMatch(/^Restored #1 /);
+    const receipt = await chat.type("restore 2-8");
+    const [, left] = /Still folded, .*: #2-(\d)\./.exec(receipt)!;
+
+    const back = ["t2c3", "t3c1", "t3c2"].slice(Number(left) - 5);
+    expect(commandsIn(await chat.send()).slice(0, 1 + back.length)).toEqual(["t1c1", ...back]);
+    expect(await chat.type("list")).not.toContain("lack of room");
     expect(chat.app.problems).toEqual([]);
   });
 
+  test("a later fold makes room for a restore, which in manual mode is refused instead", async () => {
+    const chat = await inSmallWindow();
+    await chat.type("manual on");
+    await chat.work(...["a", "b", "c"].map((name) => run(name, {}, text(name, 260))), run("d", {}, "ok"));
+    await chat.endTurn({ input: 0, cacheRead: 0, cacheWrite: 0, output: 1 });
+    expect(await chat.type("restore 1")).toMatch(/^Still folded/);
+    await chat.type("manual off");
+    expect(await chat.type("restore 1")).toMatch(/^Restored #1 /);
+
+    const commands = commandsIn(await chat.say());
+    expect(commands[0]).toBe("t1c1");
+    expect(commands).not.toContain("a");
+  });
+
   test("a protection that comes later brings back what fits, and the user hears once of the rest", async () => {
-    const chat = await startChat(host, { config: FOLDING }, { model: SMALL_LOCAL });
-    await chat.workAndPause(3, 300);
+    const chat = await inSmallWindow();
     Object.assign(chat.app.config, { commands: { protectedTools: ["bash"] } });
     await chat.app.restart();
-    expect((await chat.send()).calls.map(({ input }) => input.command)).toEqual(["t3c1", "t3c2", "t3c3"]);
+    const commands = commandsIn(await chat.send());
+    expect(commands.slice(-2)).toEqual(["t3c2", "t3c3"]);
     await chat.send();
 
-    expect(await chat.type("list")).toContain("Protected, but folded for lack of room: #1-6");
-    expect(chat.app.problems).toEqual([expect.stringContaining("no room for 6 folded calls")]);
+    const left = 9 - commands.length;
+    expect(await chat.type("list")).toContain(`Protected, but folded for lack of room: #1-${left}`);
+    expect(chat.app.problems).toEqual([expect.stringContaining(`no room for ${left} folded calls`)]);
   });
 
   test("a pin by path brings the folded calls on that file back", async () => {
@@ -135,7 +162,7 @@ describe.each(HOSTS)("on $name", (host) => {
   });
 
   describe("/dcp stats in a session that outgrows the window", () => {
-    const rowsOf = (stats: string) => [...stats.matchAll(/^ {2}([a-z ]+?) {2}/gm)].map(([, name]) => name);
+    const rowsOf = (stats: string) => [...stats.matchAll(/^ {2}([a-z, ]+?) {2}/gm)].map(([, name]) => name);
 
     test("counts the compactions avoided, goes on counting savings, and its rows add up", async () => {
       const chat = await startChat(host, { config: FOLDING }, { model: SMALL_LOCAL });
@@ -147,7 +174,7 @@ describe.each(HOSTS)("on $name", (host) => {
       // 91K tokens of calls: 22K fit, and each compaction makes room for about 15K more.
       expect([earlier, stats].map((each) => figureOf(each, "Compactions avoided"))).toEqual([1, 5]);
       expect(figureOf(stats, "Tokens saved")).toBeGreaterThan(2 * figureOf(earlier, "Tokens saved"));
-      expect(rowsOf(stats)).toEqual(["fold", "avoided compactions", "older history kept", "overhead"]);
+      expect(rowsOf(stats)).toEqual(["fold", "avoided compactions", "digests, older history", "overhead"]);
       const total = rowsOf(stats).reduce((all, name) => all + figureOf(stats, `  ${name}`), 0);
       expect(total / figureOf(stats, "Tokens saved")).toBeCloseTo(1, 2);
       expect(chat.app.panels.at(-1)!.text).toMatch(

@@ -37,6 +37,7 @@ describe.each(HOSTS)("a search of the session on $name", (host) => {
     const [, id] = /(\w+) user message/.exec(found)!;
     expect((await chat.execute("recall", { id })).text).toBe("Mind the Zebra.\nAnd the rest.");
     expect(await search(chat, "(?i)^ZEBRA crossed$")).toBe("#1 bash a\n| zebra crossed");
+    expect(await search(chat, "^a$")).toBe("#1 bash a");
     expect(await search(chat, "giraffe")).toBe(NO_MATCH);
   });
 
