@@ -10,7 +10,6 @@ import { cosmiconfig, type Loader, type PublicExplorer } from "cosmiconfig";
  * threads too, and Bun's `path` ignores a replaced `process.cwd`. The version is pinned for this reason.
  */
 export function explorerFor(name: string, loader: Loader): PublicExplorer {
-  // eslint-disable-next-line @typescript-eslint/unbound-method -- It uses no `this`.
   const { resolve } = path;
   path.resolve = (...parts) => resolve(import.meta.dirname, ...parts);
   try {

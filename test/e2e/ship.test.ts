@@ -41,6 +41,7 @@ describe("the tarball", () => {
       "LICENSE",
       "README.md",
       "dcp.schema.json",
+      "entries/pi.ts",
       "package.json",
     ]);
   });

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync 
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
+import * as embedding from "../../../host-opencode/embedding.ts";
 import { openCodeConfig } from "../../../host-opencode/index.ts";
 import { ConfigSource } from "../../../kernel/config/config-source.ts";
 import { MAX_CONFIG_BYTES } from "../../../kernel/config/layer.ts";
@@ -142,6 +143,15 @@ describe("layers", () => {
       expect(JSON.parse(String(output))).toEqual([true, []]);
     },
   );
+});
+
+it("the published ConfigSource takes a directory, an environment and a file", async () => {
+  save(GLOBAL, { protectedFilePatterns: ["a"] });
+  save(PROJECT, { protectedFilePatterns: ["b"] });
+  save("mine.json", { protectedFilePatterns: ["c"] });
+  const options = { directory: at("project"), env: { HOME: at("home") }, file: at("mine.json") };
+  const { config } = await new embedding.ConfigSource(options).current();
+  expect(config.protectedFilePatterns).toEqual(["a", "b", "c"]);
 });
 
 describe("trust in a project", () => {
