@@ -61,6 +61,8 @@ export interface Conversation {
   readonly model: Model;
   readonly messages: readonly Message[];
   readonly isSubAgent?: boolean;
+  /** When the host last sent the previous request again to keep it in the cache, in epoch milliseconds. */
+  readonly warmedAt?: number | undefined;
   /** True when this agent is denied the `recall` tool, so that no marker offers it. */
   readonly lacksRecall?: boolean;
   /** Those of our tools for pruning that this agent has. A nudge names no other, and without any there is none. */
@@ -138,6 +140,8 @@ export interface Model extends ModelName {
   readonly inputLimit?: number | undefined;
   /** The size at which the host compacts. Absent when it never does so by itself. */
   readonly compactsAt?: number | undefined;
+  /** Where the host asks the provider for another lifetime than its usual one. */
+  readonly cacheLifetimeMs?: number | undefined;
   /** True when an edit of what was sent costs more than the cache, so that results are only ever shortened. */
   readonly isAppendOnly?: boolean | undefined;
 }

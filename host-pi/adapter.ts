@@ -20,6 +20,7 @@ export class PiSession implements Adapter {
   constructor(
     private readonly pi: Pi,
     private readonly context: Context,
+    readonly refreshStatus: () => void,
   ) {
     this.id = context.sessionManager.getSessionId();
   }
@@ -55,6 +56,7 @@ export class PiSession implements Adapter {
       model: this.#model(messages),
       messages,
       isSubAgent: false,
+      warmedAt: this.#warmedAt(),
       lacksRecall: !tools.includes("recall"),
       pruningTools: (["discard", "extract"] as const).filter((name) => tools.includes(name)),
     };
@@ -94,14 +96,25 @@ export class PiSession implements Adapter {
   showPanel({ text, later }: PanelContent): Promise<void> {
     return Promise.try(() => {
       this.clearStatusTimer();
-      const { ui } = this.context;
-      ui.setStatus(KEY, text);
-      if (later) this.#statusTimer = setTimeout(() => ui.setStatus(KEY, later.text), later.afterMs).unref();
+      this.context.ui.setStatus(KEY, text);
+      // By then pi may have kept the cache warm.
+      if (later) this.#statusTimer = setTimeout(this.refreshStatus, later.afterMs).unref();
     });
   }
 
   clearStatusTimer(): void {
     clearTimeout(this.#statusTimer);
+  }
+
+  /** pi records it in the branch, at the earliest while the latest reply was being written. */
+  #warmedAt(): number | undefined {
+    const { sessionManager } = this.context;
+    let entry = sessionManager.getLeafEntry();
+    for (let replies = 0; entry && replies < 2; entry = sessionManager.getEntry(entry.parentId ?? "")) {
+      if (entry.type === "usage" && entry.kind === "cache_warm") return Date.parse(entry.timestamp);
+      if (entry.type === "message" && entry.message.role === "assistant") replies++;
+    }
+    return undefined;
   }
 
   /** A router does not tell where the next request goes. Most often it is where the last one went. */

@@ -23,8 +23,10 @@ async function start(pi: Pi, context: Context): Promise<void> {
   const trust = sessionTrust(directory, context.isProjectTrusted());
   const project = await openProject(directory, piConfig({ directory, trust }));
   if (!project) return;
-  const session = new PiSession(pi, context);
-  const runtime = new Runtime(project, session);
+  // Not awaited: it may have to count a long history.
+  const refreshStatus = (): void => void (context.hasUI && runtime.watchPanel(session.id));
+  const session: PiSession = new PiSession(pi, context, refreshStatus);
+  const runtime: Runtime = new Runtime(project, session);
   followSession(pi, context, runtime, session);
   hookRequests(pi, runtime, session);
   await runtime.contain("add its tools", () => addTools(pi, runtime, session));
@@ -32,13 +34,11 @@ async function start(pi: Pi, context: Context): Promise<void> {
 }
 
 function followSession(pi: Pi, context: Context, runtime: Runtime, session: PiSession): void {
-  const { id } = session;
-  // Not awaited: it may have to count a long history.
-  const showStatus = (): void => void (context.hasUI && runtime.watchPanel(id));
-  showStatus();
-  pi.on("session_tree", showStatus);
-  pi.on("session_compact", showStatus);
-  pi.on("model_select", showStatus);
+  const { id, refreshStatus } = session;
+  refreshStatus();
+  pi.on("session_tree", refreshStatus);
+  pi.on("session_compact", refreshStatus);
+  pi.on("model_select", refreshStatus);
   pi.on("agent_settled", () => runtime.onIdle(id));
   pi.on("session_shutdown", async ({ reason }) => {
     session.clearStatusTimer();

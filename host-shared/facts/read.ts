@@ -68,7 +68,7 @@ function layoutOf(call: Call, lines: Lines, path: string, numbersLines: boolean)
   }
   // pi's tool has the name and the arguments of OpenCode 2's, and the file may quote OpenCode's format.
   const layout = openCode2Read(lines, path.slice(path.lastIndexOf("/") + 1));
-  return layout && isSmall(lines, layout.instructions) ? layout : piRead(call, lines);
+  return layout && isSmall(lines, layout.instructions) ? layout : piRead(call, lines, path);
 }
 
 function openCode1Read(lines: Lines): Layout | undefined {
@@ -145,9 +145,15 @@ function claudeCodeRead({ input }: Call, lines: Lines): Layout | undefined {
   return { text: { ...numbered, isRest }, instructions };
 }
 
+function piRead(call: Call, lines: Lines, path: string): Layout | undefined {
+  if (PI_WITHOUT_TEXT.test(call.result)) return undefined;
+  const layout = piText(call, lines);
+  // pi has no tool for skills. The model loads one by reading it.
+  return path.endsWith("/SKILL.md") ? { ...layout, instructions: { start: 0, end: lines.length } } : layout;
+}
+
 /** The bare text, then an empty line and a notice if the file goes on. */
-function piRead({ input, result }: Call, lines: Lines): Layout | undefined {
-  if (PI_WITHOUT_TEXT.test(result)) return undefined;
+function piText({ input, result }: Call, lines: Lines): Layout {
   const first = Math.max(1, Math.trunc(Number(input.offset)) || 1);
   const notice = lines.findLastIndex((line, index) => lines[index - 1] === "" && PI_NOTICE.test(line));
   const reminders = findReminders(result);

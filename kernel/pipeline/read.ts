@@ -41,6 +41,7 @@ export interface Request
 
 /** The request before this one, from the ledger and from the replies in the history. */
 export interface PreviousRequest {
+  /** When it last went out. */
   readonly time: number;
   readonly isSameModel: boolean;
   readonly isSamePrompt: boolean;
@@ -54,7 +55,7 @@ export interface PreviousRequest {
 }
 
 export async function read(
-  { messages, model, lacksRecall, pruningTools = [] }: Conversation,
+  { messages, model, lacksRecall, pruningTools = [], warmedAt = 0 }: Conversation,
   session: Session,
   { config, directory, protection, prompt, strategies }: Settings,
   now: number,
@@ -79,6 +80,7 @@ export async function read(
   ]);
   const reported = history.messages.findLast(({ source }) => source.usage)?.source.usage;
   const latestCalls = history.messages.findLast(({ source }) => source.role === "assistant")?.calls ?? [];
+  const previous = previousRequest(history, ledger.request, modelName(model), prompt);
   return {
     now,
     model,
@@ -89,7 +91,7 @@ export async function read(
     strategies,
     history,
     ledger,
-    previous: previousRequest(history, ledger.request, modelName(model), prompt),
+    previous: previous && { ...previous, time: Math.max(previous.time, warmedAt) },
     fresh: latestCalls.filter(
       (call) => call.handle > (ledger.request?.sentThrough ?? 0) && !storedEdit(call),
     ),

@@ -72,7 +72,10 @@ export function cacheRulesFor(model: Model, config: Config): CacheRules {
   return {
     family: known.family,
     enabled: own.enabled ?? known.enabled,
-    lifetimeMs: own.lifetimeMinutes === undefined ? known.lifetimeMs : own.lifetimeMinutes * MINUTE,
+    lifetimeMs:
+      own.lifetimeMinutes === undefined
+        ? (model.cacheLifetimeMs ?? known.lifetimeMs)
+        : own.lifetimeMinutes * MINUTE,
     lookback: own.lookback ?? known.lookback,
     readPrice: own.readPrice ?? multiple(cacheRead) ?? known.readPrice,
     writePrice: own.writePrice ?? multiple(cacheWrite) ?? known.writePrice,

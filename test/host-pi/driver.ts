@@ -39,7 +39,7 @@ function toBlocks({ role, summary, content, toolName: tool, isError }: any): Blo
   });
 }
 
-async function openSession(world: World, sessionId: string) {
+export async function openSession(world: World, sessionId: string) {
   const handlers: [string, any][] = [];
   const [tools, commands]: Record<string, any>[] = [{}, {}];
   const context = {
@@ -78,7 +78,7 @@ async function openSession(world: World, sessionId: string) {
 
   register(api as any, () => undefined);
   await emit("session_start");
-  return { emit, tools, commands };
+  return { emit, tools, commands, context, api };
 }
 
 async function start(world: World): Promise<Driver> {
