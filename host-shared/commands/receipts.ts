@@ -35,7 +35,7 @@ function describeRewrite({ tokens, dollars: amount }: Receipt["rewrite"]): strin
 }
 
 export function describePinning(pinning: Pinning): string {
-  const { restored, alongside, awaitsTurnEnd, pinned, files, withoutRoom, skipped } = pinning;
+  const { restored, alongside, awaitsTurnEnd, pinned, files, withoutRoom, isCrowded, skipped } = pinning;
   const handles = handleList(restored.map(({ handle }) => handle));
   const when = awaitsTurnEnd ? "when this turn has ended" : "from the next request on";
   const lines = [
@@ -47,6 +47,7 @@ export function describePinning(pinning: Pinning): string {
         ? `Pinned ${pattern} for this session: ${handleList(named)} and later calls.`
         : `Pinned ${pattern} for this session. No call names it so far.`,
     ),
+    isCrowded && "So little room is left that the host may compact. /dcp unpin frees it.",
     withoutRoom.length > 0 &&
       `Still folded, for lack of room in the window: ${handleList(withoutRoom)}.\n` +
         `${withoutRoom.length > 1 ? "Fewer may fit. " : ""}The model can recall a folded call at any time.`,

@@ -1,6 +1,7 @@
 /** The repairs that concern folds. */
 import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { Draft, originalTokens } from "../edits/draft.ts";
+import { tokensSavedBy } from "../edits/edit.ts";
 import type { Place } from "../edits/layout.ts";
 import { fixedTokensOf, scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
 import { sum } from "../support/sum.ts";
@@ -12,25 +13,35 @@ import type { Request } from "./read.ts";
  */
 const ROOM = { lasting: 0.6, whole: 0.8 };
 
-/** Of the folded steps that have since been protected, the newest that fit. */
-export function stepsThatFit(
-  { model, ledger, config, runsStrategies, protection }: Request,
-  draft: Draft,
-  wanted: readonly TrackedMessage[],
-): TrackedMessage[] {
-  if (wanted.length === 0) return [];
+/** What may still come back, by our own count. `pinning` are calls that are about to be protected too. */
+export function roomToRestore(request: Request, pinning: ReadonlySet<TrackedCall> = new Set()): number {
+  const { model, ledger, config, runsStrategies, protection } = request;
   const calibration = ledger.request?.calibration ?? UNCALIBRATED;
   const limit = model.compactsAt ?? model.inputLimit ?? Infinity;
   const free = (limit - fixedTokensOf(calibration)) / scaleOf(calibration);
+  const draft = new Draft(request);
+  const staying = new Set(
+    draft.calls.filter((call) => pinning.has(call) || protection(call, { action: "stay" })),
+  );
+  const tokens = draft.countTokens() + sum(staying, (call) => tokensSavedBy(draft.editOf(call)));
+  if (!runsStrategies || config.strategies.fold?.enabled === false) return ROOM.whole * free - tokens;
+
   const foldedThrough = draft.layout.folds.at(-1)?.last ?? -1;
-  const canGo = ({ index, age, calls }: TrackedMessage): boolean =>
-    index > foldedThrough &&
-    age > 0 &&
-    calls.length > 0 &&
-    !calls.some((call) => protection(call, { action: "stay" }));
-  const foldable = sum(draft.messages.filter(canGo), (message) => draft.tokensOf(message));
-  const makesRoom = runsStrategies && config.strategies.fold?.enabled !== false;
-  let room = (makesRoom ? ROOM.lasting * free + foldable : ROOM.whole * free) - draft.countTokens();
+  const foldable = draft.messages.filter(
+    ({ index, age, calls }) =>
+      index > foldedThrough && age > 0 && calls.length > 0 && !calls.some((call) => staying.has(call)),
+  );
+  return ROOM.lasting * free - tokens + sum(foldable, (message) => draft.tokensOf(message));
+}
+
+/** Of the folded steps that have since been protected, the newest that fit. */
+export function stepsThatFit(
+  request: Request,
+  wanted: readonly TrackedMessage[],
+  pinning?: ReadonlySet<TrackedCall>,
+): TrackedMessage[] {
+  if (wanted.length === 0) return [];
+  let room = roomToRestore(request, pinning);
   return wanted
     .toReversed()
     .filter((message) => originalTokens(message) <= room && (room -= originalTokens(message)) >= 0);
@@ -48,7 +59,7 @@ export function protectedIn(
 
 /** The protected calls that stay folded, since they do not fit. */
 export function withoutRoom(request: Request): TrackedCall[] {
-  const fitting = new Set(stepsThatFit(request, new Draft(request), request.unfolding));
+  const fitting = new Set(stepsThatFit(request, request.unfolding));
   return protectedIn(
     request,
     request.unfolding.filter((step) => !fitting.has(step)),
@@ -59,7 +70,6 @@ export function withoutRoom(request: Request): TrackedCall[] {
 export function unfold(request: Request, draft: Draft, from: number): void {
   const steps = stepsThatFit(
     request,
-    draft,
     request.unfolding.filter(({ index }) => index >= from),
   );
   for (const { fold, first, last } of draft.layout.folds) {

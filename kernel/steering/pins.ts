@@ -6,7 +6,7 @@ import { Draft } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Request } from "../pipeline/read.ts";
-import { stepsThatFit } from "../pipeline/unfold.ts";
+import { roomToRestore, stepsThatFit } from "../pipeline/unfold.ts";
 import { scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
 import { matchCalls } from "../protection/file-patterns.ts";
 
@@ -23,6 +23,8 @@ export interface Pinning {
   readonly files: readonly { readonly pattern: string; readonly handles: readonly number[] }[];
   /** Those that stay folded, because the window has no room for them. */
   readonly withoutRoom: readonly number[];
+  /** True when the pruned results that come back leave the work too little room. */
+  readonly isCrowded: boolean;
   readonly skipped: readonly Skip[];
 }
 
@@ -56,7 +58,7 @@ export function pin(
 
   const wanted = [...new Set([...named, ...files.flatMap(({ calls }) => calls)])];
   const steps = new Set(wanted.filter(isFolded).map(({ message }) => message));
-  const fitting = fittingSteps(request, draft, steps);
+  const fitting = fittingSteps(request, steps, new Set(wanted));
   if (ids === "all" && fitting.size < steps.size) fitting.clear();
   const hasRoom = (call: TrackedCall): boolean => !isFolded(call) || fitting.has(call.message);
 
@@ -85,6 +87,7 @@ export function pin(
     awaitsTurnEnd: restored.some(({ message }) => message.index < openReasoningEnd),
     pinned,
     files: files.map(({ pattern, calls }) => ({ pattern, handles: handlesOf(calls) })),
+    isCrowded: restored.length > 0 && roomToRestore(request, new Set(wanted)) < 0,
     withoutRoom: handlesOf(wanted.filter((call) => !hasRoom(call))),
     skipped,
   };
@@ -123,9 +126,13 @@ export function unpin(
 }
 
 /** The steps that are to come back already have the first claim on the room. */
-function fittingSteps(request: Request, draft: Draft, steps: Set<TrackedMessage>): Set<TrackedMessage> {
+function fittingSteps(
+  request: Request,
+  steps: Set<TrackedMessage>,
+  pinning: Set<TrackedCall>,
+): Set<TrackedMessage> {
   const added = [...steps.difference(new Set(request.unfolding))].sort((a, b) => a.index - b.index);
-  return steps.intersection(new Set(stepsThatFit(request, draft, [...added, ...request.unfolding])));
+  return steps.intersection(new Set(stepsThatFit(request, [...added, ...request.unfolding], pinning)));
 }
 
 function isSamePattern(a: string, b: string): boolean {

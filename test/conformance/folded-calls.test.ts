@@ -124,6 +124,20 @@ describe.each(HOSTS)("on $name", (host) => {
     expect(commands).not.toContain("a");
   });
 
+  test("pins that crowd the window get a warning, and cost the user no word", async () => {
+    const chat = await startChat(host, { config: FOLDING }, { model: SMALL_LOCAL });
+    for (const name of ["a", "b", "c"]) {
+      await chat.work(run(name, {}, text(name, 370)));
+      await chat.type("sweep");
+      await chat.say(`Rule ${name}.`);
+    }
+    expect(await chat.type("restore 1")).not.toContain("may compact");
+    expect(await chat.type("restore 2-3")).toContain("may compact");
+
+    const { blocks } = await chat.workAndPause(2, 60);
+    expect(JSON.stringify(blocks)).toMatch(/Rule a\..*Rule b\..*Rule c\..*\[dcp folded/);
+  });
+
   test("a protection that comes later brings back what fits, and the user hears once of the rest", async () => {
     const chat = await inSmallWindow();
     Object.assign(chat.app.config, { commands: { protectedTools: ["bash"] } });

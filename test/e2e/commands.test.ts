@@ -59,7 +59,7 @@ describe.each(LINES)("on OpenCode %i", (line) => {
       await session.prompt("Go", [shell("cat a.ts; exit 1")]);
       await session.command("/dcp sweep");
       await session.prompt("Go on");
-      expect(session.lastRequest.results[0]).toMatch(/^\[dcp #1 failed/);
+      expect(session.lastRequest.results[0]).toMatch(/^\[dcp #1 failed.*swept by the user/m);
       expect(await session.command("/dcp list")).toMatch(/^Pruned: 1 result/);
     });
 

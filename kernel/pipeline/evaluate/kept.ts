@@ -6,8 +6,11 @@ import { sum } from "../../support/sum.ts";
 import type { Priced } from "../price.ts";
 import type { Request } from "../read.ts";
 
-/** Of the room in the window: the kept words may take `most`, and then the oldest go until they take `left`. */
-const WORDS_SHARE = { most: 0.6, left: 0.45 };
+/**
+ * Of the room in the window: the kept words may take `most`, and then the oldest go until they take `left`.
+ * Where protected steps fill that share, `least` is still theirs.
+ */
+const WORDS_SHARE = { most: 0.6, left: 0.45, least: 0.1 };
 
 /** In order. `messages` are those of the run that are still sent. */
 export function keptMessages(
@@ -44,11 +47,13 @@ export function keptMessages(
       !message.source.isSummary &&
       !holds("foldWords")(message),
   );
+  const held = tokens - sum(mayGo, (message) => draft.tokensOf(message));
+  const target = Math.max(WORDS_SHARE.left * allowed, held + WORDS_SHARE.least * allowed);
   // The user's words are the last to go.
   for (const message of mayGo.sort(
     (a, b) => Number(a.source.role === "user") - Number(b.source.role === "user"),
   )) {
-    if (tokens <= WORDS_SHARE.left * allowed) break;
+    if (tokens <= target) break;
     kept.delete(message);
     tokens -= draft.tokensOf(message);
   }
