@@ -57,12 +57,14 @@ export function accountFor(request: Request, priced: Priced): Billed {
       )
     : 0;
   let summariser = NO_BILL;
-  let compactions = Number(tail > 0);
+  // After an undo to before that summary, the host would be back at an earlier one, which it has paid for.
+  const isUndone = !start && !previous?.wasCompacted && ledger.request?.baselineFrom !== undefined;
+  let compactions = Number(tail > 0 && !isUndone);
   if (tail > 0) {
     const unread = (call: TrackedCall): number =>
       scale * Math.max(0, call.resultTokens - SUMMARISED_RESULT_TOKENS);
     const read = sum(inView.slice(0, tail), (message) => sizeOf(message) - sum(message.calls, unread));
-    summariser = summariserBill(model, Math.min(host.compactsAt!, Math.max(0, read)));
+    if (!isUndone) summariser = summariserBill(model, Math.min(host.compactsAt!, Math.max(0, read)));
     inView = history.messages.slice(Math.min(inView[0]!.index + tail, history.messages.length - 1));
     tokens = fixed + SUMMARY_TOKENS + sum(inView, sizeOf);
     cached = Math.min(cached, fixed);

@@ -195,6 +195,10 @@ describe.each(HOSTS)("on $name", (host) => {
         host.lacks?.sidebar ? / 5 compactions avoided$/ : /\nAvoided +5 compactions$/,
       );
       expect(await chat.type("context")).toContain("(5 avoided so far)");
+
+      chat.messages.length -= 30;
+      await chat.say();
+      expect(figureOf(await chat.type("stats"), "Compactions avoided")).toBe(5);
     });
 
     test("a compaction that only came later was not avoided, unless the user asked for it", async () => {
