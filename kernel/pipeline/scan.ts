@@ -40,7 +40,8 @@ export async function scan(
     const before = price(request, draft);
     const addedStrategies = new Set(installed.filter(({ isBuiltIn }) => !isBuiltIn).map(({ name }) => name));
     const ordered = orderedCalls(request, orders);
-    if (errors.length > 0 || history.calls.length === 0 || !(request.runsStrategies || ordered.length > 0)) {
+    const isIdle = history.calls.length === 0 && excessTokens(before) === 0;
+    if (errors.length > 0 || isIdle || !(request.runsStrategies || ordered.length > 0)) {
       return { before, proposals: [], remains: [], addedStrategies, errors };
     }
     const answer = scanner.propose(inMemory, {

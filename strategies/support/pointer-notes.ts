@@ -107,8 +107,12 @@ const readingsOf = memoize((source: Source): ReadonlyMap<string, number> => {
   };
   for (const line of source.lines.map(asTrimmed)) {
     count(line);
-    const margin = NUMBER.exec(line) ?? SIGN.exec(line);
-    if (margin) count(line.slice(margin[0].length));
+    // Behind a tool's number, the file's own line may start with a number or a sign too.
+    let rest = line;
+    for (let margins = 0; margins < 2; margins++) {
+      const margin = NUMBER.exec(rest) ?? SIGN.exec(rest);
+      if (margin) count((rest = rest.slice(margin[0].length)));
+    }
   }
   return counts;
 });

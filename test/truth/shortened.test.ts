@@ -183,7 +183,7 @@ test("every result of a generated session can be rebuilt from each request", asy
   let seen = "";
   await fc.assert(
     fc.property(session, async (steps) => void (seen += (await play(steps, app)).join("\n"))),
-    { numRuns: 150 },
+    { numRuns: 150, seed: Number(process.env.SEED ?? 1) },
   );
   const forms = [
     /same result as/,
