@@ -1,4 +1,5 @@
 /** What a recorded step must have read somewhere: the lines that it quotes, and the names that it uses. */
+import { LRUCache } from "lru-cache";
 import { describe } from "../../../host-shared/index.ts";
 import type { Call, Facts, Message } from "../../../kernel/index.ts";
 import { shows, stringsIn, textsIn } from "./request.ts";
@@ -27,7 +28,10 @@ export interface Name {
 /** Follows a recording, and knows where its agent has read what. */
 export class Readings {
   private readonly calls: Call[] = [];
-  private readonly facts = new Map<Call, Facts>();
+  private readonly facts = new LRUCache<Call, Facts>({
+    max: 200,
+    memoMethod: (call) => describe(call, this.directory),
+  });
   private readonly namesUsedBy = new Map<Message, readonly string[]>();
   /** Only names that some call uses, which are few beside all that the results hold. */
   private readonly names = new Map<string, Name | undefined>();
@@ -46,7 +50,7 @@ export class Readings {
 
   /** Shared with the kernel, since parsing a command line is slow. */
   factsOf(call: Call): Facts {
-    return this.facts.getOrInsertComputed(call, () => describe(call, this.directory));
+    return this.facts.memo(call);
   }
 
   needsOf(reply: Message): Needs {
