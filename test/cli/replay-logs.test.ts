@@ -1,5 +1,5 @@
 import { chmodSync, realpathSync, utimesSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { gzipSync, zstdCompressSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
 import { readSessionFile } from "../../cli/replay/input/session-file.ts";
 import { v1 } from "../host-opencode/builders.ts";
@@ -24,13 +24,6 @@ async function outline(rows: object[]) {
   });
 }
 
-/** A zstd frame that holds these bytes as one raw block. */
-function zstdFrame(bytes: Buffer) {
-  const header = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, 0, 0, 0]);
-  header.writeUIntLE((bytes.length << 3) | 1, 6, 3);
-  return Buffer.concat([header, bytes]);
-}
-
 describe.each(Object.entries(READS_TWICE))("a log of %s", (agent, rowsIn) => {
   const LOG = jsonLines(rowsIn());
 
@@ -46,7 +39,8 @@ describe.each(Object.entries(READS_TWICE))("a log of %s", (agent, rowsIn) => {
     const unknown = '{"type":"hologram","message":7,"payload":[]}\n';
     for (const content of [
       gzipSync(LOG),
-      zstdFrame(Buffer.from(LOG)),
+      zstdCompressSync(LOG),
+      Buffer.concat([LOG.slice(0, 500), LOG.slice(500)].map((part) => zstdCompressSync(part))),
       `\uFEFF${LOG.replaceAll("\n", "\r\n\r\n")}`,
       Buffer.from(`\uFEFF${LOG}`, "utf16le"),
       unknown + LOG + unknown,
@@ -56,9 +50,9 @@ describe.each(Object.entries(READS_TWICE))("a log of %s", (agent, rowsIn) => {
   });
 
   it("replays without a damaged line, and says so", async () => {
-    write({ log: LOG.replace("\n", '\n{"type":"mess\n') });
+    write({ log: `${LOG.replace("\n", '\n{"type":"mess\n')}{"ty\n` });
     const { code, out, err } = await replay("~/log");
-    expect([code, err]).toEqual([0, "~/log: left out 1 damaged line\n"]);
+    expect([code, err]).toEqual([0, "~/log: left out 2 damaged lines\n"]);
     expect(out).toContain("3 requests");
   });
 });

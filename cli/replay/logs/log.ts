@@ -25,11 +25,10 @@ export class Log {
 
   add(line: string): void {
     const text = line.trim();
-    if (text === "") return;
     const row = parseRow(text);
-    // The last line does not count, since the agent may be writing it.
+    // A last line without a line feed does not count, since the agent may be writing it.
     this.damagedLines += Number(this.isLastDamaged);
-    this.isLastDamaged = !row;
+    this.isLastDamaged = !row && text !== "";
     if (!row) return;
     this.header ??= this.format.headerIn(row);
     this.read(row);
