@@ -2,7 +2,7 @@
 export const AGENTS = {
   OpenCode: { hasPlugin: true },
   Kilo: { hasPlugin: true },
-  pi: { hasPlugin: false },
+  pi: { hasPlugin: true },
   "Claude Code": { hasPlugin: false },
   Codex: { hasPlugin: false },
 } as const;
