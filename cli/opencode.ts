@@ -1,7 +1,6 @@
-/** Starts the user's OpenCode. */
+/** Starts the user's OpenCode, or another host. */
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { OpenCodeLine } from "../host-opencode/index.ts";
 import { messageOf } from "../kernel/index.ts";
 
 const VERSION_TIMEOUT_MS = 15_000;
@@ -30,7 +29,7 @@ export async function versionOf(command: string): Promise<string> {
 }
 
 /** An unknown major version is taken for the current line. */
-export function lineOf(version: string): OpenCodeLine {
+export function lineOf(version: string): 1 | 2 {
   return parseInt(version) === 1 ? 1 : 2;
 }
 

@@ -1,3 +1,9 @@
 /** What the command line needs to understand OpenCode's sessions without OpenCode. */
-export { findHostConfigFiles, openCodeConfig, type OpenCodeLine } from "./config-files.ts";
+export {
+  findHostConfigFiles,
+  namesOf,
+  openCodeConfig,
+  type OpenCodeConfigRequest,
+  type OpenCodeLine,
+} from "./config-files.ts";
 export { isExport, readExport, type Export } from "./export/read-export.ts";

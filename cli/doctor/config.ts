@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { InstalledStrategy, LoadedConfig, StrategyList } from "../../kernel/index.ts";
+import { HOST_NAMES, type HostId } from "../host-option.ts";
 import { failure, off, ok, warning, type Finding } from "./finding.ts";
 
 const MEND = "Mend this. Until then nothing new is pruned.";
@@ -28,8 +29,7 @@ export function checkLayers(loaded: LoadedConfig): Finding[] {
 }
 
 function checkLayer({ source, folder, errors, notices }: LoadedConfig["layers"][number]): Finding[] {
-  const scope =
-    folder.trust === "protections" ? " (only its protections: OpenCode ignores project config)" : "";
+  const scope = folder.trust === "protections" ? " (only its protections: the host ignores this folder)" : "";
   return [
     ...(errors.length > 0 ? errors.map((text) => failure(text, MEND)) : [ok(source + scope)]),
     ...notices.map((text) => warning(text, "Remove or change what is named here. It does not stop pruning.")),
@@ -51,13 +51,16 @@ export function checkStrategies(
   ];
 }
 
-export function checkUntrusted({ untrusted }: StrategyList, isRunByOpenCode: boolean): Finding[] {
+export function checkUntrusted({ untrusted }: StrategyList, host: HostId, isRunByHost: boolean): Finding[] {
+  const hostName = HOST_NAMES[host];
+  const cure =
+    host === "pi" ? "start pi in the project and type /trust" : `let ${hostName} read this project's config`;
   return untrusted.map((name) =>
-    isRunByOpenCode
-      ? off(`${name} runs in OpenCode, and is checked here only with --project-strategies`)
+    isRunByHost
+      ? off(`${name} runs in ${hostName}, and is checked here only with --project-strategies`)
       : warning(
-          `${name} does not run, because OpenCode takes no plugin from that folder`,
-          "Move it into your own config folder, or let OpenCode read this project's config.",
+          `${name} does not run, because ${hostName} takes no plugin from that folder`,
+          `Move it into your own config folder, or ${cure}.`,
         ),
   );
 }

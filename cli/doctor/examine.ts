@@ -1,13 +1,13 @@
-import { openCodeConfig } from "../../host-opencode/index.ts";
 import { createAgentKernel } from "../../host-shared/index.ts";
 import { ConfigSource, defaultDataDirectory } from "../../kernel/index.ts";
 import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
+import { HOST_NAMES, type HostOptions } from "../host-option.ts";
+import { chooseHost, configIn, hostsInUse } from "../hosts.ts";
 import { withScratchFolder } from "../scratch.ts";
 import { checkLayers, checkStrategies, checkUntrusted, settingsOf, type Setting } from "./config.ts";
 import { checkDataFolder } from "./data-folder.ts";
-import type { Check } from "./finding.ts";
-import { listPlugins } from "./opencode-config.ts";
-import { findOpenCode } from "./opencode-version.ts";
+import { off, type Check } from "./finding.ts";
+import { findHost } from "./host.ts";
 import { checkPlugin, ourEntry } from "./plugin.ts";
 import { checkPool } from "./pool.ts";
 import { checkRuntime } from "./runtime.ts";
@@ -17,17 +17,21 @@ export interface Report {
   readonly settings: readonly Setting[];
 }
 
-/** Checks the setup as OpenCode would meet it in `directory`. Changes no config, ledger or statistic. */
+/** Checks the setup as the host would meet it in `directory`. Changes no config, ledger or statistic. */
 export async function examine(
   directory: string,
-  openCodeCommand: string,
+  options: HostOptions,
   projectStrategies: boolean,
 ): Promise<Report> {
-  const { line, finding: version } = await findOpenCode(openCodeCommand);
-  const plugins = listPlugins(line, directory, process.env);
-  const inOpenCode = { line, directory, pluginOptions: ourEntry(plugins)?.options };
-  const config = new ConfigSource(openCodeConfig({ ...inOpenCode, projectStrategies }));
-  const isRunByOpenCode = openCodeConfig(inOpenCode)
+  const host = chooseHost(options);
+  const others = hostsInUse()
+    .filter((other) => other !== host)
+    .map((other) => off(`${HOST_NAMES[other]} is checked with --host ${other}`));
+  const { line, finding: version, plugins: pluginsIn } = await findHost(host, options.opencode);
+  const plugins = pluginsIn(directory);
+  const inHost = { line, directory, pluginOptions: ourEntry(plugins)?.options };
+  const config = new ConfigSource(configIn(host, { ...inHost, projectStrategies }));
+  const isRunByHost = configIn(host, inHost)
     .folders()
     .every(({ trust }) => trust === "all");
   const loaded = await config.current();
@@ -42,13 +46,13 @@ export async function examine(
   });
   return {
     checks: [
-      { title: "OpenCode", findings: [version, ...checkPlugin(plugins)] },
+      { title: HOST_NAMES[host], findings: [version, ...checkPlugin(plugins), ...others] },
       { title: "Config, lowest priority first", findings: checkLayers(loaded) },
       {
         title: "Strategies",
         findings: [
           ...checkStrategies(loaded, strategies, BUILT_IN_STRATEGIES),
-          ...checkUntrusted(strategies, isRunByOpenCode),
+          ...checkUntrusted(strategies, host, isRunByHost),
         ],
       },
       {

@@ -6,8 +6,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
 import * as z from "zod";
-import { findHostConfigFiles, type OpenCodeLine } from "../../host-opencode/index.ts";
+import { findHostConfigFiles, namesOf, type OpenCodeLine } from "../../host-opencode/index.ts";
 import { messageOf } from "../../kernel/index.ts";
+import type { HostId } from "../host-option.ts";
 
 export interface PluginEntry {
   readonly spec: string;
@@ -19,6 +20,7 @@ export interface PluginEntry {
 }
 
 export interface PluginList {
+  readonly host: HostId;
   /** Lowest priority first. */
   readonly entries: readonly PluginEntry[];
   readonly unreadable: readonly string[];
@@ -28,8 +30,6 @@ export interface PluginList {
   /** OpenCode 1 lists the plugins of its terminal UI in a file of their own. */
   readonly terminal: { readonly file: string; readonly entries: readonly PluginEntry[] } | undefined;
 }
-
-const CONTENT_VARIABLE = "OPENCODE_CONFIG_CONTENT";
 
 const entryList = z
   .array(
@@ -46,12 +46,14 @@ const entryList = z
 const hostConfig = z.object({ plugin: entryList, plugins: entryList }).default({});
 
 export function listPlugins(line: OpenCodeLine, directory: string, env: NodeJS.ProcessEnv): PluginList {
+  const { prefix, files } = namesOf(line);
+  const variable = `${prefix}_CONFIG_CONTENT`;
   const unreadable: string[] = [];
   /** Undefined if the source has no list at all. */
   const read = (source: string, folder: string, text: () => string): PluginEntry[] | undefined => {
     try {
       const { plugin, plugins } = parseHostConfig(text());
-      const entries = line === 1 ? plugin : [...(plugin ?? []), ...(plugins ?? [])];
+      const entries = line !== 2 ? plugin : [...(plugin ?? []), ...(plugins ?? [])];
       return entries?.map((entry) => ({ ...entry, source, folder }));
     } catch (error) {
       unreadable.push(`${source}: ${messageOf(error)}`);
@@ -66,22 +68,21 @@ export function listPlugins(line: OpenCodeLine, directory: string, env: NodeJS.P
   const globalLists = lists.filter((list) => list !== undefined);
   const entries = [
     // In OpenCode 1, one global file's list replaces another's.
-    ...(line === 1 ? globalLists.slice(-1) : globalLists),
+    ...(line !== 2 ? globalLists.slice(-1) : globalLists),
     ...otherFiles.map(readFile),
-    read(CONTENT_VARIABLE, directory, () => env[CONTENT_VARIABLE] ?? ""),
+    read(variable, directory, () => env[variable] ?? ""),
   ].flatMap((list) => list ?? []);
 
   const terminalFiles = ["tui.json", "tui.jsonc"].map((name) => join(globalFolder, name)).filter(existsSync);
   return {
+    host: line === "kilo" ? line : "opencode",
     entries,
     unreadable,
     globalFiles,
     globalFile:
-      globalFiles.findLast((_, index) => lists[index]) ??
-      globalFiles.at(-1) ??
-      join(globalFolder, "opencode.json"),
+      globalFiles.findLast((_, index) => lists[index]) ?? globalFiles.at(-1) ?? join(globalFolder, files[0]!),
     terminal:
-      line === 1
+      line !== 2
         ? {
             file: terminalFiles.at(-1) ?? join(globalFolder, "tui.json"),
             entries: terminalFiles.flatMap((file) => readFile(file) ?? []),

@@ -2,16 +2,19 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { HOST_NAMES, type HostId } from "../host-option.ts";
 import { failure, off, ok, warning, type Finding } from "./finding.ts";
 import type { PluginEntry, PluginList } from "./opencode-config.ts";
 
 /** Our name as a package, or as the last part of a path or URL, with or without a version. */
-const OURS = /^dcp-kernel(@|$)|[/\\:]dcp-kernel(-\d[^/]*\.tgz|\.tgz|\.git|\/)?(#.*)?$/;
+const OURS = /^dcp-kernel(@|$)|[/\\:]dcp-kernel(-\d[^/]*\.tgz|\.tgz|\.git|\/)?([#@].*)?$/;
 const BY_NAME = /^dcp-kernel(@[^:/]*)?$/;
 /** In OpenCode 2, this entry disables a plugin that was listed before it. */
 const VETO = "-dcp-kernel";
-const INSTALL = "Run `dcp-kernel install`";
-const ANOTHER_DCP = /opencode-dcp|dynamic-context-pruning/;
+const ANOTHER_DCP = /(opencode|pi)-dcp|context-prun/;
+
+const runInstall = (host: HostId): string =>
+  `Run \`dcp-kernel install${host === "opencode" ? "" : ` --host ${host}`}\``;
 
 /** The entry whose options apply: the last that names us. */
 export function ourEntry({ entries }: Pick<PluginList, "entries">): PluginEntry | undefined {
@@ -28,10 +31,10 @@ export function checkPlugin(list: PluginList): Finding[] {
   return [
     ...list.unreadable.map((text) => warning(text, "Mend it. The plugins that it lists were not checked.")),
     deciding
-      ? checkEntry(deciding)
+      ? checkEntry(deciding, list.host)
       : failure(
-          "dcp-kernel is not listed in OpenCode's config",
-          `${INSTALL}, which adds it to ${list.globalFile}`,
+          `dcp-kernel is not listed in ${HOST_NAMES[list.host]}'s config`,
+          `${runInstall(list.host)}, which adds it to ${list.globalFile}`,
         ),
     ...checkSidebar(list),
     ...list.entries
@@ -45,27 +48,27 @@ export function checkPlugin(list: PluginList): Finding[] {
   ];
 }
 
-function checkSidebar({ terminal }: PluginList): Finding[] {
+function checkSidebar({ host, terminal }: PluginList): Finding[] {
   if (!terminal) return [];
   const entry = ourEntry(terminal);
   return [
     entry
-      ? checkEntry(entry)
-      : off(`the sidebar is not listed. ${INSTALL}, which adds it to ${terminal.file}`),
+      ? checkEntry(entry, host)
+      : off(`the sidebar is not listed. ${runInstall(host)}, which adds it to ${terminal.file}`),
   ];
 }
 
-function checkEntry(entry: PluginEntry): Finding {
+function checkEntry(entry: PluginEntry, host: HostId): Finding {
   const listed = listing(entry);
   if (entry.spec === VETO) return failure(`${listed}, which switches the plugin off`, "Remove that entry.");
   const path = pathOf(entry);
   if (BY_NAME.test(entry.spec)) {
-    const cure = `Unless your own registry has it, OpenCode goes on without it. ${INSTALL}.`;
+    const cure = `Unless your own registry has it, ${HOST_NAMES[host]} goes on without it. ${runInstall(host)}.`;
     return warning(`${listed}, but the package is not published`, cure);
   }
   if (path === undefined) return ok(listed);
   if (!existsSync(path))
-    return failure(`${listed}, but ${path} does not exist`, `${INSTALL}, or correct the path.`);
+    return failure(`${listed}, but ${path} does not exist`, `${runInstall(host)}, or correct the path.`);
   if (path.endsWith(".tgz")) {
     return entry.spec.startsWith("file:")
       ? ok(listed)

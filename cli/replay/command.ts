@@ -1,10 +1,10 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import { hostOption, type HostOptions } from "../host-option.ts";
 import { PRESETS, type PricingOptions } from "./pricing.ts";
 
-export interface ReplayOptions extends PricingOptions {
+export interface ReplayOptions extends PricingOptions, HostOptions {
   readonly sample?: boolean;
   readonly recent?: number;
-  readonly opencode?: string;
   readonly hostPrompt?: number;
   readonly config?: string;
   readonly projectStrategies?: boolean;
@@ -34,6 +34,7 @@ export function replayCommand(): Command {
     .option("--context-window <tokens>", "the most tokens that a request may hold", wholeNumber)
     .option("--compact-at <tokens>", "the size at which the host compacts", wholeNumber)
     .option("--host-prompt <tokens>", "the size of the host's system text and tools", wholeNumber)
+    .addOption(hostOption("the host whose dcp.jsonc applies"))
     .option("--config <file>", "a dcp.jsonc to apply on top of your own")
     .option("--project-strategies", "also run the strategies that this project brings, with your rights")
     .option("--json", "print the report as JSON")

@@ -1,10 +1,11 @@
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { openCodeConfig, readExport } from "../../host-opencode/index.ts";
+import { readExport } from "../../host-opencode/index.ts";
 import { ConfigSource, messageOf, type LoadedConfig } from "../../kernel/index.ts";
 import { printableJson } from "../json.ts";
 import { sampleSession } from "../sample/session.ts";
+import { chooseHost, configIn } from "../hosts.ts";
 import { withScratchFolder } from "../scratch.ts";
 import type { ReplayOptions } from "./command.ts";
 import { renderPage } from "./html/page.ts";
@@ -105,7 +106,7 @@ function configFor(options: ReplayOptions): ConfigSource {
   const pluginOptions = { enabled: true, workers: PATIENT_WORKERS, cache: cacheSettings(options) };
   const { config: file, projectStrategies = false } = options;
   return new FixedConfig(
-    openCodeConfig({ line: 2, directory: process.cwd(), pluginOptions, file, projectStrategies }),
+    configIn(chooseHost(options), { directory: process.cwd(), pluginOptions, file, projectStrategies }),
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Call, Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
 import { type FailureListener, inTime, Lookup } from "../../host-shared/host-calls.ts";
+import { runningLine } from "../config-files.ts";
 import { toOutputCap } from "../neutral.ts";
 import type { Adapter, PanelContent, ToastVariant } from "../../host-shared/adapter.ts";
 import { encodeCommand } from "../terminal-channel.ts";
@@ -21,7 +22,7 @@ import type { UserInfo } from "./stored.ts";
 
 /** Everything that we ask of OpenCode 1's client, with the answers that can be kept. */
 export class OpenCode1 implements Adapter {
-  readonly name = "OpenCode";
+  readonly name = runningLine() === "kilo" ? "Kilo" : "OpenCode";
   readonly histories: HistoryLoader;
   #config: HostConfig = {};
   readonly #sessions: Lookup<string, SessionInfo>;

@@ -1,7 +1,7 @@
 import { mimeOf } from "../../host-shared/messages.ts";
 import type { ToolDefinition } from "../../host-shared/features.ts";
 import { openProject, Runtime } from "../../host-shared/runtime.ts";
-import { openCodeConfig } from "../config-files.ts";
+import { openCodeConfig, runningLine } from "../config-files.ts";
 import { decodeCommand } from "../terminal-channel.ts";
 import type { Hooks, HostConfig, HostEvent, HostTool, PluginInput } from "./api.ts";
 import { endCommandWithoutModel } from "./end-command.ts";
@@ -12,7 +12,7 @@ import { Requests } from "./requests.ts";
 export async function createHooks({ client, directory }: PluginInput, options: unknown): Promise<Hooks> {
   const project = await openProject(
     directory,
-    openCodeConfig({ line: 1, directory, pluginOptions: options }),
+    openCodeConfig({ line: runningLine(), directory, pluginOptions: options }),
   );
   if (!project) return {};
   const host = new OpenCode1(client, (error) => runtime.reportLookup(error));

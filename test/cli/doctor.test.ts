@@ -5,7 +5,9 @@ import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { doctorCommand } from "../../cli/doctor/command.ts";
 import { checkDataFolder } from "../../cli/doctor/data-folder.ts";
 import { listPlugins } from "../../cli/doctor/opencode-config.ts";
-import { findOpenCode, TESTED_VERSIONS } from "../../cli/doctor/opencode-version.ts";
+import { findOpenCode, TESTED_VERSIONS } from "../../cli/doctor/host.ts";
+import { listPackages } from "../../cli/doctor/pi-settings.ts";
+import { installCommand } from "../../cli/install/command.ts";
 import { checkPlugin, ourEntry } from "../../cli/doctor/plugin.ts";
 import { checkRuntime } from "../../cli/doctor/runtime.ts";
 import { esm } from "../authoring/project-files.ts";
@@ -20,7 +22,7 @@ const at = (path) => join(root, path);
 beforeEach(() => {
   root = scratchFolder();
   writeFiles(root, { "project/.git/HEAD": "", "project/.opencode/.keep": "", "home/.keep": "" });
-  for (const name of Object.keys(process.env).filter((name) => /^(XDG|OPENCODE)_/.test(name)))
+  for (const name of Object.keys(process.env).filter((name) => /^(XDG|OPENCODE|KILO|PI)_/.test(name)))
     vi.stubEnv(name, undefined);
   vi.stubEnv("HOME", at("home"));
 });
@@ -38,6 +40,67 @@ async function doctor(binary, ...args) {
   process.exitCode = undefined;
   return { code, text: log.mock.lastCall![0].replaceAll(`${root}/`, "") };
 }
+
+describe("doctor and install in other hosts", () => {
+  async function run(command, ...args) {
+    const log = vi.spyOn(console, "log").mockImplementation(() => {});
+    log.mockClear();
+    await command().parseAsync(args, { from: "user" });
+    process.exitCode = undefined;
+    return log.mock.calls.join("\n").replaceAll(`${root}/`, "");
+  }
+  const check = (...args) => run(doctorCommand, at("project"), ...args);
+
+  it("finds the real pi, installs into it and follows its trust", async () => {
+    vi.stubEnv("PATH", `${join(CHECKOUT, "node_modules/.bin")}:${process.env.PATH}`);
+    vi.stubEnv("PI_OFFLINE", "1");
+    writeFiles(root, {
+      "home/.pi/agent/settings.json": {
+        packages: ["npm:pi-dcp@1", { source: "npm:dcp-kernel", extensions: [] }],
+      },
+      "project/.pi/dcp-strategies/own.mjs": esm("own"),
+      "project/.pi/dcp.jsonc": { debug: true },
+    });
+    const before = await check();
+    expect(before).toMatch(
+      new RegExp(`^pi\\n +ok +version ${TESTED_VERSIONS.pi}\\n +FAIL .*not listed in pi's`),
+    );
+    expect(before).toMatch(
+      /another DCP is installed: pi-dcp@1[^]*own.mjs does not run.*\n.*\/trust[^]*debug = true/,
+    );
+
+    expect(await run(installCommand)).toMatch(/Restart pi, and type \/dcp.$/);
+    writeFiles(root, { "home/.pi/agent/trust.json": { [at("project")]: true }, [`${GLOBAL}/.keep`]: "" });
+    const after = await check("--host", "pi", "--project-strategies");
+    expect(after).toMatch(/OpenCode is checked with --host opencode[^]*ok +own [^]*\n1 warning.$/);
+  });
+
+  it.each([
+    "git:example.test/a/dcp-kernel@v1",
+    "https://example.test/a/dcp-kernel",
+    "git:git@example.test:a/dcp-kernel.git",
+  ])("knows %s as a package of pi's", (source) => {
+    writeFiles(root, { "project/.pi/settings.json": { packages: [{ source }] } });
+    expect(checkPlugin(listPackages(at("project"), process.env))).toMatchObject([{ status: "ok" }]);
+  });
+
+  it("reads Kilo's folders and variables, and none of OpenCode's", async () => {
+    vi.stubEnv("PATH", at("nothing"));
+    vi.stubEnv("KILO_CONFIG_DIR", at("profile"));
+    writeFiles(root, {
+      "home/.config/kilo/kilo.jsonc": "// Mine\n{}",
+      "profile/dcp.jsonc": { objective: "context" },
+      "project/.kilo/dcp.jsonc": { debug: true },
+      "project/.opencode/dcp.jsonc": { enabled: false },
+    });
+    expect(await run(installCommand)).toMatch(
+      /kilo\/kilo.jsonc\n.*kilo\/tui.json\nwarning: `kilo` is not installed/,
+    );
+    expect(await check()).toMatch(/^Kilo\n[^]*debug = true[^]*objective = "context"[^]*\n1 failure.$/);
+    vi.stubEnv("KILO_DISABLE_PROJECT_CONFIG", "1");
+    expect(await check()).not.toContain("debug = true");
+  });
+});
 
 describe("doctor", () => {
   it("passes a sound setup on OpenCode 1, says where values come from, and stores nothing", async () => {
@@ -147,7 +210,8 @@ describe("OpenCode's version", () => {
 
   it("is compared with the releases that the tests run", () => {
     const { devDependencies } = JSON.parse(readFileSync(join(CHECKOUT, "package.json"), "utf8"));
-    expect(TESTED_VERSIONS).toEqual({
+    expect(TESTED_VERSIONS).toMatchObject({
+      pi: devDependencies["@earendil-works/pi-coding-agent"],
       1: devDependencies["opencode-ai"],
       2: devDependencies["@opencode/cli"],
     });

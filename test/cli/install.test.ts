@@ -26,7 +26,7 @@ async function run(line = 2) {
   writeFiles(home, { opencode: `#!/bin/sh\necho ${line}.99.0\n` });
   chmodSync(join(home, "opencode"), 0o755);
   const said: string[] = [];
-  await install(join(home, "opencode"), (text) => said.push(text));
+  await install({ opencode: join(home, "opencode") }, (text) => said.push(text));
   return said.join("\n");
 }
 

@@ -43,7 +43,7 @@ export interface SessionOptions {
   directory?: string;
 }
 
-const SWITCHED_OFF =
+export const SWITCHED_OFF =
   "AUTOUPDATE MODELS_FETCH FREE_MODELS DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS";
 
 /** Without these, OpenCode 1 installs its plugin SDK into every config folder. */

@@ -8,7 +8,7 @@ import { CHECKOUT, scratchFolder, snapshotSources, writeFiles, type Files } from
 import { catalog, providerOf, SONNET, type ModelSpec } from "../model/catalog.ts";
 import type { Script } from "../model/script.ts";
 import { ScriptedModel, UNNAMED_SESSION } from "../model/scripted-model.ts";
-import { run } from "../package/checkout.ts";
+import { runToEnd } from "../package/checkout.ts";
 import type { PromptOptions } from "./session.ts";
 
 export const PI = join(CHECKOUT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
@@ -102,12 +102,7 @@ export class Pi {
 
   /** Runs the `pi` command to its end, and returns what it printed. */
   run(...args: string[]) {
-    return run(
-      "sh",
-      ["-c", '"$@" </dev/null 2>&1', "sh", process.execPath, PI, ...args],
-      this.directory,
-      this.env,
-    );
+    return runToEnd(process.execPath, [PI, ...args], this.directory, this.env);
   }
 
   async launch(...args: string[]) {

@@ -11,7 +11,7 @@ import { findRefusal, sign } from "./strictness.ts";
 
 export const TOO_LONG = "prompt is too long";
 
-/** pi and Kilo do not tell a provider the session, and run one at a time here. */
+/** pi and Kilo do not send OpenCode's header, and run one session at a time here. */
 export const UNNAMED_SESSION = "unnamed";
 
 /** What the model answers when the host compacts a session. */

@@ -14,6 +14,10 @@ export async function run(command: string, args: string[], cwd: string, env = pr
   }
 }
 
+/** The same for an agent, which would wait for input. It gives both streams. */
+export const runToEnd = (command: string, args: string[], cwd: string, env: NodeJS.ProcessEnv) =>
+  run("sh", ["-c", 'exec "$@" </dev/null 2>&1', "sh", command, ...args], cwd, env);
+
 function copyCheckout(folder: string) {
   const filter = (path: string) => ![".git", "dist", "node_modules"].includes(basename(path));
   cpSync(CHECKOUT, folder, { recursive: true, filter });
