@@ -1,12 +1,13 @@
-/** The plugin's real adapter, in a stand-in for either OpenCode line. */
+/** The plugin's real adapter, in a stand-in for either OpenCode line or for pi. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { packageUrl } from "../support/compiled.js";
+import { importCompiled, packageUrl } from "../support/compiled.js";
 import { timed } from "../support/timing.js";
 import { openOpenCode1 } from "./opencode-1.js";
 import { openOpenCode2 } from "./opencode-2.js";
+import { openPi } from "./pi.js";
 
 /** A request that was cut off at its deadline would look quick. */
 export const NO_DEADLINE = { deadlineMs: 600_000, strategyTimeoutMs: 60_000 };
@@ -22,14 +23,15 @@ export function assertAnswered(args, answer) {
 }
 
 export async function openHost(line, { entry = packageUrl("entries/server.js"), config } = {}) {
-  const folder = join(homedir(), ".config", "opencode");
+  const folder = join(homedir(), line === "pi" ? ".pi/agent" : ".config/opencode");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "dcp.jsonc"), JSON.stringify(config ?? { workers: NO_DEADLINE }));
 
   const histories = new Map();
   const warnings = [];
   const texts = [];
-  const host = await (line === 1 ? openOpenCode1 : openOpenCode2)((await import(entry)).default, {
+  const plugin = line === "pi" ? await importCompiled("host-pi/extension") : (await import(entry)).default;
+  const host = await { 1: openOpenCode1, 2: openOpenCode2, pi: openPi }[line](plugin, {
     limit: LIMIT,
     historyOf: (id) => histories.get(id) ?? [],
     onText: (text) => void texts.push(text),

@@ -16,7 +16,8 @@ const WARM_REQUESTS = 12;
 const HISTORIES = [{ calls: 100 }, { calls: 1000 }, { calls: 10_000 }, { calls: 800, functionsPerFile: 60 }];
 
 export function report(bench) {
-  const runs = bench.setups.map(({ name, runtime, line }) =>
+  const inPi = bench.runtimes.map((runtime) => ({ runtime, line: "pi", name: `${runtime.name}, pi` }));
+  const runs = [...bench.setups, ...inPi].map(({ name, runtime, line }) =>
     HISTORIES.map((history) => ({
       name,
       ...history,
