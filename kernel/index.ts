@@ -27,6 +27,7 @@ export { inputOf } from "./planning/calibration.ts";
 export {
   isCompactionDue,
   keptTailStart,
+  SUMMARISED_RESULT_TOKENS,
   summariserBill,
   SUMMARY_TOKENS,
   usualCompactsAt,

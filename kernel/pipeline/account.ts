@@ -6,6 +6,7 @@ import { cachedTokens } from "../planning/cache.ts";
 import {
   isCompactionDue,
   keptTailStart,
+  SUMMARISED_RESULT_TOKENS,
   summariserBill,
   SUMMARY_TOKENS,
   usualCompactsAt,
@@ -15,8 +16,6 @@ import type { Priced } from "./price.ts";
 import type { Request } from "./read.ts";
 
 const OWN_TOOLS = new Set(["recall", "discard", "extract"]);
-/** A host shows its summariser only the start of each result. */
-const SUMMARISED_RESULT_TOKENS = 550;
 const SUMMARISER = "avoided compactions";
 /** A compaction after a request of this share of the threshold was the host's doing, and not the user's. */
 const NEARLY_FULL = 0.85;

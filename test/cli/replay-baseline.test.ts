@@ -45,6 +45,21 @@ describe("the host's compaction", () => {
     expect(total).toMatchObject({ requests: 6, prompts: 6 });
   });
 
+  it("shows the summariser only the start of a result", async () => {
+    const session = (tokens: number) =>
+      exportOf([
+        v1.user("u0"),
+        v1.assistant("a1", [v1.tool("bash", { input: { command: "make" }, output: words(tokens) })]),
+        ...compaction(false),
+        v1.user("u2"),
+        v1.assistant("a3", [v1.text("Done")]),
+      ]);
+    write({ "long.json": session(20_000), "longer.json": session(40_000) });
+    const { without } = (await report("~/long.json")).total;
+    expect(without.compactions).toBe(1);
+    expect((await report("~/longer.json")).total.without).toEqual(without);
+  });
+
   it("comes before a request that would not fit", async () => {
     write({ "essays.json": essays(6) });
     const { total } = await report("~/essays.json", "--context-window", "55000", "--compact-at", "54000");

@@ -106,7 +106,7 @@ describe("replay", () => {
     const { total, sessions } = await report("--sample");
     expect(sessions[0].title).toContain("Synthetic");
     expect(total.with.dollars).toBeLessThan(0.9 * total.without.dollars);
-    expect(total.prunes).toBeGreaterThan(0);
+    expect(total.folds).toBeGreaterThan(0);
     expect(total.overheadTokens).toBeGreaterThan(0);
     expect(existsSync(at("data"))).toBe(false);
     expect(readdirSync(at("tmp")).filter((name) => name.startsWith("dcp-"))).toEqual([]);

@@ -13,7 +13,15 @@ import {
 } from "../../../kernel/index.ts";
 import type { Needs, Readings } from "./needs.ts";
 import type { Charge, Provider } from "./provider.ts";
-import { emptyMessage, Requests, shows, tokensOf, type Request, type Sent } from "./request.ts";
+import {
+  emptyMessage,
+  Requests,
+  shows,
+  summarisedTokens,
+  tokensOf,
+  type Request,
+  type Sent,
+} from "./request.ts";
 
 /** A word that is one token. */
 const SUMMARY = " summary".repeat(SUMMARY_TOKENS);
@@ -143,12 +151,7 @@ export class Column {
     if (head.every(({ isSummary }) => isSummary)) return false;
 
     const request = new Requests().of(head, await this.plugin.beforeCompaction(head, model));
-    exchange.bills.push(
-      summariserBill(
-        model,
-        sum(request, ({ tokens }) => tokens),
-      ),
-    );
+    exchange.bills.push(summariserBill(model, sum(request, summarisedTokens)));
     exchange.compactions++;
     for (const { id } of head) this.summarised.add(id);
     const summary = { ...this.ownMessage("user", time), texts: [SUMMARY], isSummary: true };

@@ -2,6 +2,7 @@
 import {
   ATTACHMENT_TOKENS,
   sum,
+  SUMMARISED_RESULT_TOKENS,
   type Call,
   type Message,
   type Outgoing,
@@ -127,10 +128,24 @@ function blockTokens(blocks: readonly string[]): number {
   return counted.getOrInsertComputed(blocks, () => sum(blocks, (text) => countTokens(text) + BLOCK_TOKENS));
 }
 
+/** What a summariser reads of a message. */
+export function summarisedTokens({ message, tokens }: Sent): number {
+  const unread = (call: Call): number =>
+    Math.max(0, callTokens(call) - inputTokens(call) - SUMMARISED_RESULT_TOKENS);
+  return tokens - sum(message.calls, unread);
+}
+
 function callTokens(call: Call): number {
-  const { input, result, attachments } = call;
   return counted.getOrInsertComputed(
     call,
-    () => blockTokens([JSON.stringify(input), result]) + attachments.length * ATTACHMENT_TOKENS,
+    () =>
+      inputTokens(call) +
+      countTokens(call.result) +
+      BLOCK_TOKENS +
+      call.attachments.length * ATTACHMENT_TOKENS,
   );
+}
+
+function inputTokens({ input }: Call): number {
+  return counted.getOrInsertComputed(input, () => countTokens(JSON.stringify(input)) + BLOCK_TOKENS);
 }
