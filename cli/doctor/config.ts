@@ -15,9 +15,11 @@ export function checkLayers(loaded: LoadedConfig): Finding[] {
   const { config, folders, layers } = loaded;
   const filed = folders.map(({ path }) => layers.find(({ source }) => dirname(source) === path));
   const findings = [
-    ...filed.flatMap((layer, index) =>
-      layer ? checkLayer(layer) : off(`no dcp.jsonc in ${folders[index]?.path}`),
-    ),
+    ...folders.flatMap(({ path, trust }, index) => {
+      if (filed[index]) return checkLayer(filed[index]);
+      // Naming a folder whose settings would not apply invites a file there.
+      return trust === "protections" ? [] : off(`no dcp.jsonc in ${path}`);
+    }),
     ...layers.filter((layer) => !filed.includes(layer)).flatMap(checkLayer),
   ];
   if (!config.enabled) {

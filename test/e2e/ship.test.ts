@@ -41,7 +41,7 @@ describe("the tarball", () => {
       "LICENSE",
       "README.md",
       "dcp.schema.json",
-      "entries/pi.ts",
+      "entries/pi-dcp-kernel.ts",
       "package.json",
     ]);
   });

@@ -1,3 +1,4 @@
+// pi lists an extension by the name of its file.
 // TypeScript, because only then does pi compile this file itself, and give it its own copy of pi-tui.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
