@@ -19,12 +19,12 @@ export function register(pi: Pi, toComponent: (text: string) => Component): void
 }
 
 async function start(pi: Pi, context: Context): Promise<void> {
-  const { cwd: directory } = context;
+  const { cwd: directory, hasUI } = context;
   const trust = sessionTrust(directory, context.isProjectTrusted());
   const project = await openProject(directory, piConfig({ directory, trust }));
   if (!project) return;
   // Not awaited: it may have to count a long history.
-  const refreshStatus = (): void => void (context.hasUI && runtime.watchPanel(session.id));
+  const refreshStatus = (): void => void (hasUI && runtime.watchPanel(session.id));
   const session: PiSession = new PiSession(pi, context, refreshStatus);
   const runtime: Runtime = new Runtime(project, session);
   followSession(pi, context, runtime, session);

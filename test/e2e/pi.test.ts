@@ -100,12 +100,20 @@ test("installed with one command, it prunes, and gives each branch its own edits
 test("a session of several windows never compacts, and keeps the user's words when it is made to", async () => {
   const pi = await setUpPi({ plugin, user, models: SMALL_WINDOW });
   await pi.launch();
+  await pi.prompt("Hello");
+  const root = await pi.leaf();
   await writeModules(pi, 14);
   await pi.prompt("What was the third checksum?", [call("recall", { pattern: "checksum 23\\d+" })]);
   expect(compactionsOf(pi)).toEqual([]);
   expect(pi.lastRequest.text).toContain("[dcp folded");
   expect(pi.lastRequest.results.at(-1)).toContain("checksum 23757");
-  expect(pi.lastRequest.texts("user")[0]).toContain(RULE);
+  expect(pi.lastRequest.texts("user")[1]).toContain(RULE);
+
+  const [folded, leaf] = [pi.lastRequest, await pi.leaf()];
+  await pi.command(`/goto ${root}`);
+  expect((await pi.prompt("Something else"))[0].texts("user")).toEqual(["Hello", "Something else"]);
+  await pi.command(`/goto ${leaf}`);
+  expect((await pi.prompt("Back"))[0].startsWith(folded)).toBe(true);
 
   await pi.send({ type: "compact" });
   expect(pi.compactions[0].text).toContain("[dcp folded");
