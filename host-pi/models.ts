@@ -8,9 +8,9 @@ const CLAUDE_APIS = ["anthropic-messages", "bedrock-converse-stream"];
 
 /** Copies prices and limits and nothing else: pi's entry may hold a key among its headers. */
 export function toModel(info: ModelInfo, { compaction }: Settings, env = process.env): Model {
-  const { provider, id, api, cost, contextWindow, promptCache } = info;
+  const { provider, id, cost, contextWindow, promptCache } = info;
   const longSeconds = env.PI_CACHE_RETENTION === "long" ? promptCache?.long : undefined;
-  const isDearToKeep = longSeconds !== undefined && CLAUDE_APIS.includes(api);
+  const isDearToKeep = longSeconds !== undefined && CLAUDE_APIS.includes(String(info.api));
   const toPrices = ({ input, output, cacheRead, cacheWrite }: Prices): Prices => ({
     input,
     output,

@@ -36,7 +36,8 @@ const sessionsOf = ({ home }: Pi) => readdirSync(join(home, ".local/share/dcp-ke
 test("installed with one command, it prunes, and gives each branch its own edits, also after a restart", async () => {
   const lines = sourceFile("a", 120).split("\n");
   const files = { "a.ts": lines.join("\n"), "b.ts": sourceFile("b", 400), "c.ts": sourceFile("c", 400) };
-  const pi = await setUpPi({ plugin: false, user, files, model: BOUND_OPUS });
+  const withoutFolds = { "dcp.jsonc": { ...PATIENT, strategies: { fold: { enabled: false } } } };
+  const pi = await setUpPi({ plugin: false, user: withoutFolds, files, model: BOUND_OPUS });
   await pi.run("install", plugin);
   await pi.launch();
 
@@ -138,7 +139,7 @@ test("a step that crosses pi's threshold costs neither a compaction nor the answ
   expect(pi.lastRequest.body.max_tokens).toBe(8000);
 
   // Where pruning cannot make the room, pi has its way.
-  await pi.prompt(words(46_000));
+  await pi.prompt(words(43_000));
   expect(compactionsOf(pi).slice(1)).toMatchObject([{ reason: "threshold", aborted: false }]);
 });
 
