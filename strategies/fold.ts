@@ -8,13 +8,19 @@ interface Options {
   readonly fileSteps: number;
 }
 
-/** Shares of the limit on a request's size: the digest's three parts, and the steps that stay near that limit. */
-const SHARE = { calls: 0.015, names: 0.025, files: 0.3, recent: 0.15 };
-/** In a larger window the digest grows no further: what it holds is paid for in every request. */
-const LARGEST_LIMIT = 170_000;
+/** Each part of a digest takes at most this share of the limit, and this many tokens: every request pays for it. */
+const ROOM = {
+  calls: { share: 0.015, most: 2000 },
+  names: { share: 0.025, most: 3000 },
+  files: { share: 0.26, most: 36_000 },
+};
+/** Of the limit, for the kept words and the files together. `least` is for the files in any case. */
+const WORDS_AND_FILES = { share: 0.55, least: 0.1 };
+/** Of the limit, for the latest steps when it is near. */
+const RECENT_SHARE = 0.1;
 /** Less than this share of the request is not worth a fold, and so not worth making a digest. */
 const LEAST_SHARE = 0.08;
-/** The run's end moves only this often, so that one digest serves several requests. */
+/** While the cache is warm and no limit is near, a digest is made only every so many steps of a turn. */
 const STRIDE = 4;
 const CHARACTERS_PER_TOKEN = 3.6;
 
@@ -43,6 +49,9 @@ export default {
     additionalProperties: false,
   },
   propose(snapshot, options) {
+    const stepsInTurn = snapshot.steps.findLast(({ role }) => role === "user")?.age ?? 0;
+    if (snapshot.cache === "warm" && snapshot.excessTokens === 0 && stepsInTurn % STRIDE !== 0) return [];
+
     const run = snapshot.steps.slice(0, 1 + lastToFold(snapshot, options));
     let tokens = 0;
     let waited = 0;
@@ -67,26 +76,41 @@ export default {
   },
 } satisfies Strategy<Options>;
 
-/** Finished turns, less the latest steps. The open turn's older steps go too, but only near a limit or without a warm cache. */
-function lastToFold({ steps, excessTokens, limit, cache }: Snapshot, { recentSteps }: Options): number {
+/** Finished turns, less the latest steps. Near a limit the open turn's older steps go too. */
+function lastToFold({ steps, excessTokens, limit }: Snapshot, { recentSteps }: Options): number {
   const folded = steps.findLastIndex(({ isFolded }) => isFolded);
   if (excessTokens === 0) {
-    const stepsInTurn = steps.findLast(({ role }) => role === "user")?.age ?? 0;
-    const leastAge = recentSteps + (stepsInTurn % STRIDE);
     return Math.max(
       folded,
-      steps.findLastIndex(({ age, userTurns }) => age >= leastAge && (userTurns > 0 || cache !== "warm")),
+      steps.findLastIndex(({ age, userTurns }) => age >= recentSteps && userTurns > 0),
     );
   }
   let recentTokens = 0;
   const isTooFarBack = ({ age, tokens }: HistoryStep): boolean =>
-    ((recentTokens += tokens) > SHARE.recent * limit && age > 0) || age >= recentSteps;
+    ((recentTokens += tokens) > RECENT_SHARE * limit && age > 0) || age >= recentSteps;
   return Math.max(folded, steps.findLastIndex(isTooFarBack));
 }
 
+/** In characters. The files give way to the words that a fold keeps. */
+function roomBesideWords(run: readonly HistoryStep[], { limit }: Snapshot): number {
+  const words = run.reduce(
+    (tokens, step) => tokens + (step.isFolded || step.calls.length > 0 ? 0 : step.tokens),
+    0,
+  );
+  return (
+    Math.max(WORDS_AND_FILES.least * limit, WORDS_AND_FILES.share * limit - words) * CHARACTERS_PER_TOKEN
+  );
+}
+
 function digestOf(run: readonly HistoryStep[], snapshot: Snapshot, { fileSteps }: Options): DigestSection[] {
-  const characters = Math.min(snapshot.limit, LARGEST_LIMIT) * CHARACTERS_PER_TOKEN;
-  const calls = callIndex(run, SHARE.calls * characters);
-  const files = filesInUse(run, snapshot, fileSteps, SHARE.files * characters);
-  return [...calls, ...nameIndex(run, [...calls, ...files], SHARE.names * characters), ...files];
+  const characters = ({ share, most }: typeof ROOM.calls): number =>
+    Math.min(share * snapshot.limit, most) * CHARACTERS_PER_TOKEN;
+  const calls = callIndex(run, characters(ROOM.calls));
+  const files = filesInUse(
+    run,
+    snapshot,
+    fileSteps,
+    Math.min(characters(ROOM.files), roomBesideWords(run, snapshot)),
+  );
+  return [...calls, ...nameIndex(run, [...calls, ...files], characters(ROOM.names)), ...files];
 }

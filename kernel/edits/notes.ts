@@ -4,6 +4,9 @@ import type { DigestSection } from "../strategy-api.ts";
 import { count } from "../support/wording.ts";
 import { gapMarker } from "./markers.ts";
 
+/** A note without a digest, with its wrapping. */
+export const NOTE_TOKENS = 18;
+
 export const QUOTE = "| ";
 /** Whatever a model may take for the start of a new line. */
 const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;

@@ -4,7 +4,7 @@ import { cacheHitOf, costOf, keepingCostOf } from "./cache.ts";
 import { isDue, type Candidate, type PricedRequest } from "./priced-request.ts";
 
 /** A session that has run for long tends to go on, but the next pause or compaction bounds what we gain. */
-const HORIZON = { least: 10, perRequestSoFar: 0.5, most: 60 };
+const HORIZON = { least: 10, perRequestSoFar: 0.5, most: 120 };
 /** The share of pruned text that the agent fetches again, at the price of new text. */
 const REFETCHED = 0.05;
 
@@ -79,10 +79,8 @@ export function priceBatches(request: PricedRequest, candidates: readonly Candid
   return prices.reverse();
 }
 
-/** Prune once waiting has cost this share of the rewrite. Any sooner, and rewrites come too often. */
-const WAITING_BEFORE_REWRITE = 0.7;
 /** The share of the session's bill that may be lost if it ends straight after a rewrite. */
-const STAKE = 0.05;
+const STAKE = 0.07;
 
 /** Says why the batch should wait, in words for the user, or nothing if it pays now. */
 export function objectionTo(request: PricedRequest, price: BatchPrice): string | undefined {
@@ -94,7 +92,8 @@ export function objectionTo(request: PricedRequest, price: BatchPrice): string |
   if (expectedGain <= 0) {
     return `${rewrite()}, more than it would save in ${Math.round(expectedRequests(request))} requests`;
   }
-  if (waitingCost + orderedSaving < WAITING_BEFORE_REWRITE * rewriteCost) {
+  // Any sooner, and rewrites come too often.
+  if (waitingCost + orderedSaving < rewriteCost) {
     return `${rewrite()}, while waiting for more to gather has cost only ${tokenCount(waitingCost)}`;
   }
   if (rewriteCost + refetchCost > affordable(request) + orderedSaving) {

@@ -155,5 +155,8 @@ export function batchToMakeRoom<Item extends Candidate>(
   }
 
   const helps = left <= (1 - WORTHWHILE) * request.tokens && (limit.kind !== "tier" || left <= limit.tokens);
-  return helps || overflows(request) ? candidates.filter((candidate) => chosen.has(candidate)) : [];
+  const avertsCompaction = isLastChance(request) && !isLastChance({ ...request, tokens: left });
+  return helps || avertsCompaction || overflows(request)
+    ? candidates.filter((candidate) => chosen.has(candidate))
+    : [];
 }

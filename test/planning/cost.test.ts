@@ -55,10 +55,10 @@ describe("prices", () => {
 });
 
 describe("prices", () => {
-  test("ten more requests are expected, plus half of those so far, up to sixty", () => {
+  test("ten more requests are expected, plus half of those so far, up to 120", () => {
     const after = (requests: number) =>
       expectedRequests(request({ totals: totals(requests, 0), segments: [] }));
-    expect([0, 40, 100, 400].map(after)).toEqual([10, 30, 60, 60]);
+    expect([0, 40, 100, 400].map(after)).toEqual([10, 30, 60, 120]);
   });
 
   test("a deep batch on Claude", () => {

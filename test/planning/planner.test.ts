@@ -18,14 +18,14 @@ describe("while the cache is warm", () => {
   // Removing 40,000 tokens costs a rewrite of 63,850, and keeping them 4,000 a request.
   const deep = (overdue: number) => [candidate(20, 40_000, overdue)];
 
-  test("a batch waits until its keepingCost has reached 70% of the rewrite: 44,695, in the twelfth request", () => {
-    expect(plan(request(), deep(10))).toMatchObject({
+  test("a batch waits until keeping it has cost as much as the rewrite, in the sixteenth request", () => {
+    expect(plan(request(), deep(14))).toMatchObject({
       batch: [],
       reason:
-        "a rewrite would cost as much as 63.9K uncached tokens, while waiting for more to gather has cost only 44K",
+        "a rewrite would cost as much as 63.9K uncached tokens, while waiting for more to gather has cost only 60K",
     });
-    expect(plan(request(), deep(11))).toMatchObject({
-      batch: deep(11),
+    expect(plan(request(), deep(15))).toMatchObject({
+      batch: deep(15),
       reason: "40K fewer tokens in each request repay a rewrite priced at 63.9K",
     });
   });
@@ -38,16 +38,16 @@ describe("while the cache is warm", () => {
     });
   });
 
-  test("no more is staked than what was saved so far and 5% of the bill", () => {
+  test("no more is staked than what was saved so far and 7% of the bill", () => {
     // The rewrite and the refetches come to 66,350.
-    const having = (saved: number) => plan(request({ totals: totals(100, 1_000_000, saved) }), deep(50));
-    expect(having(16_000)).toMatchObject({ batch: [], reason: expect.stringContaining("too much to risk") });
-    expect(having(17_000).batch).toHaveLength(1);
+    const having = (saved: number) => plan(request({ totals: totals(100, 500_000, saved) }), deep(50));
+    expect(having(31_000)).toMatchObject({ batch: [], reason: expect.stringContaining("too much to risk") });
+    expect(having(32_000).batch).toHaveLength(1);
   });
 
   test("the same batch waits longer where reads are cheap", () => {
-    // The rewrite costs 37,420 and the keepingCost is 800 a request, so it takes 33 of them.
-    const sizes = [31, 32].map((overdue) => plan(request({ rules: DEEPSEEK }), deep(overdue)).batch.length);
+    // The rewrite costs 37,420 and keeping the text 800 a request, so it takes 47 of them.
+    const sizes = [45, 46].map((overdue) => plan(request({ rules: DEEPSEEK }), deep(overdue)).batch.length);
     expect(sizes).toEqual([0, 1]);
   });
 

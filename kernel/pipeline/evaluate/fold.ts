@@ -2,7 +2,7 @@
 import type { TrackedMessage } from "../../conversation/tracked.ts";
 import type { Draft } from "../../edits/draft.ts";
 import type { Fold, Place } from "../../edits/layout.ts";
-import { digestLength, digestNote, runNote, runOf } from "../../edits/notes.ts";
+import { digestLength, digestNote, NOTE_TOKENS, runNote, runOf } from "../../edits/notes.ts";
 import { overflows } from "../../planning/limits.ts";
 import type { Candidate } from "../../planning/priced-request.ts";
 import type { FoldSteps } from "../../strategy-api.ts";
@@ -15,9 +15,7 @@ import { keptMessages } from "./kept.ts";
 import type { WaitingEdit } from "./waiting.ts";
 
 /** A fold that frees less of the request than this would soon be followed by the next. */
-const WORTHWHILE = 0.1;
-/** A short note, with its wrapping. */
-const NOTE_TOKENS = 18;
+const WORTHWHILE = 0.05;
 /** What stays when a request has to be folded without a strategy. */
 const RESCUED_STEPS = 4;
 
@@ -96,7 +94,8 @@ function toFold(
   const { draft, scale } = priced;
   const { layout } = draft;
   const inRange = draft.messages.slice(layout.positionOf(first), layout.positionOf(last + 1));
-  const kept = keptMessages(request, priced, inRange, by, keepers);
+  const digestTokens = tokensIn(digestLength(digest));
+  const kept = keptMessages(request, priced, inRange, { by, keepers, digestTokens });
   const leaving = new Set(inRange.filter((message) => !kept.has(message)));
   if (leaving.size === 0) return undefined;
 
@@ -106,7 +105,7 @@ function toFold(
   );
   const freed =
     sum(leaving, (message) => draft.tokensOf(message)) + sum(oldNotes, ([, text]) => estimateTokens(text));
-  const added = gaps.length * NOTE_TOKENS + tokensIn(digestLength(digest));
+  const added = gaps.length * NOTE_TOKENS + digestTokens;
   const tokens = (freed - added - expansions(draft, leaving, edits)) * scale;
   if (tokens < WORTHWHILE * priced.tokens && !(tokens > 0 && overflows(priced))) return undefined;
 

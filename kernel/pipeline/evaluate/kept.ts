@@ -1,24 +1,26 @@
 /** Which messages of a run a fold leaves in the request, whole and word for word. */
 import type { TrackedCall, TrackedMessage } from "../../conversation/tracked.ts";
 import type { Draft } from "../../edits/draft.ts";
+import { NOTE_TOKENS } from "../../edits/notes.ts";
 import { textIn } from "../../edits/splices.ts";
+import { isLastChance } from "../../planning/limits.ts";
 import { sum } from "../../support/sum.ts";
 import type { Priced } from "../price.ts";
 import type { Request } from "../read.ts";
 
 /**
- * Of the room in the window: the kept words may take `most`, and then the oldest go until they take `left`.
- * Where protected steps fill that share, `least` is still theirs.
+ * Of the room in the window: the kept words, their notes and the digest may take `most`, which leaves the rest
+ * to work in. Then the oldest words go until all take `left`. Where that is full of protected steps, `least` is
+ * still the words'.
  */
-const WORDS_SHARE = { most: 0.6, left: 0.45, least: 0.1 };
+const SHARE = { most: 0.65, left: 0.5, least: 0.1, latest: 0.2 };
 
 /** In order. `messages` are those of the run that are still sent. */
 export function keptMessages(
   request: Request,
   priced: Priced,
   messages: readonly TrackedMessage[],
-  by: string,
-  keepers: ReadonlyMap<string, string>,
+  { by, keepers, digestTokens }: { by: string; keepers: ReadonlyMap<string, string>; digestTokens: number },
 ): Set<TrackedMessage> {
   const { draft, scale, model, fixedTokens } = priced;
   const isOutdated = outdatedIn(draft);
@@ -35,8 +37,15 @@ export function keptMessages(
 
   // A limit of the user's own, or a price tier, takes none of their words.
   const allowed = ((model.compactsAt ?? model.inputLimit ?? Infinity) - fixedTokens) / scale;
-  let tokens = sum(kept, (message) => draft.tokensOf(message));
-  if (tokens <= WORDS_SHARE.most * allowed) return kept;
+  const sizeOf = (message: TrackedMessage): number => draft.tokensOf(message) + NOTE_TOKENS / 2;
+  // The latest steps cannot go, so the words also make room for those that are unusually large.
+  const latest = sum(
+    draft.messages.slice(draft.layout.positionOf((messages.at(-1)?.index ?? 0) + 1)),
+    sizeOf,
+  );
+  const crowding = isLastChance(priced) ? Math.max(0, latest - SHARE.latest * allowed) : 0;
+  let tokens = digestTokens + crowding + sum(kept, sizeOf);
+  if (tokens <= SHARE.most * allowed) return kept;
 
   const prompts = draft.messages.filter(({ source }) => source.role === "user" && !source.isSummary);
   const mayGo = [...kept].filter(
@@ -47,15 +56,15 @@ export function keptMessages(
       !message.source.isSummary &&
       !holds("foldWords")(message),
   );
-  const held = tokens - sum(mayGo, (message) => draft.tokensOf(message));
-  const target = Math.max(WORDS_SHARE.left * allowed, held + WORDS_SHARE.least * allowed);
+  const held = tokens - sum(mayGo, sizeOf);
+  const target = Math.max(SHARE.left * allowed, held + SHARE.least * allowed);
   // The user's words are the last to go.
   for (const message of mayGo.sort(
     (a, b) => Number(a.source.role === "user") - Number(b.source.role === "user"),
   )) {
     if (tokens <= target) break;
     kept.delete(message);
-    tokens -= draft.tokensOf(message);
+    tokens -= sizeOf(message);
   }
   return kept;
 }
