@@ -235,7 +235,8 @@ describe("a history that is many times the window survives", () => {
     await chat.app.restart({ config: { tools: { settings: { protectedTools: ["bash"] } } } });
     const after = await chat.send();
     expectToFit(after);
-    expect(after.calls.length).toBeGreaterThan(sent.calls.length);
+    const commandsIn = ({ calls }: Sent) => calls.filter(({ tool }) => tool === "bash").length;
+    expect(commandsIn(after)).toBeGreaterThan(commandsIn(sent));
   });
 
   test("a compaction, whose summariser gets the folds, and after which the user's words are back", async () => {
