@@ -17,10 +17,32 @@ describe("cache rules", () => {
     ["anthropic/Claude-Fable-5.1", "Claude 5.1 and later", "bound"],
     ["gpt-5.5", "GPT", "free"],
     ["gpt-6.1-sol", "GPT-5.6 and later", "free"],
+    ["gpt-5-6", "GPT-5.6 and later", "free"],
+    ["gpt-5-2025-08-07", "GPT", "free"],
+    ["gpt-6-2026-09-01", "GPT-5.6 and later", "free"],
+    ["gpt-6.2-astra", "GPT-6.2 and later", "bound"],
+    ["gpt-6-2", "GPT-6.2 and later", "bound"],
+    ["gpt-7", "GPT-6.2 and later", "bound"],
+    ["~openai/gpt-latest", "GPT-6.2 and later", "bound"],
+    ["~anthropic/claude-opus-latest", "Claude 5.1 and later", "bound"],
+    ["claude-3-7-sonnet-latest", "Claude", "free"],
     ["deepseek-v4-flash", "DeepSeek", "free"],
     ["gpt-oss-120b", "unknown", "free"],
   ])("%s is in the family %s", (modelId, family, reasoning) => {
     expect(rulesOf(modelId)).toMatchObject({ family, reasoning });
+  });
+
+  test.each([
+    ["work", "claude-opus-5-1"],
+    ["claude-opus-5-1", "deployment-7"],
+  ])("%s, served as %s, binds its reasoning", (modelId, servedAs) => {
+    expect(cacheRulesFor({ providerId: "acme", modelId, servedAs }, configSchema.parse({})).reasoning).toBe(
+      "bound",
+    );
+  });
+
+  test("a write price below the input price is a fee on top of it", () => {
+    expect(rulesOf("gemini-4", { input: 4, output: 20, cacheRead: 1, cacheWrite: 1 }).writePrice).toBe(1.25);
   });
 
   test("the host's prices outrank the table, and the user's config outranks both", () => {
