@@ -9,8 +9,6 @@ const DEADLINE_MS = 15_000;
 const PAUSE_AFTER_FAILURE_MS = 30_000;
 /** How many sessions each cache remembers. What falls out is looked up again. */
 export const MAX_SESSIONS = 200;
-/** The same for whole histories. */
-export const REMEMBERED_HISTORIES = 4;
 
 export function inTime<T>(call: Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
   return within(deadlineMs, call, `no answer came within ${deadlineMs / 1000} s`);

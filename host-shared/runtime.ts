@@ -5,6 +5,7 @@ import {
   type ConfigSourceOptions,
   type Conversation,
   type Kernel,
+  type Message,
   messageOf,
   type Outgoing,
   type PreparedRequest,
@@ -96,7 +97,7 @@ export class Runtime {
     // While the host cannot say whose session this is, earlier decisions stand and none is added.
     if (conversation.isSubAgent === undefined) return this.repeatDecisions(conversation);
     const { sessionId } = conversation;
-    const prepared = await this.#kernel().prepare({ pruningTools: ["discard", "extract"], ...conversation });
+    const prepared = await this.#kernel().prepare(conversation);
     const { gauge } = prepared;
     if (gauge) void this.contain("update its display", () => this.#panel.show(sessionId, gauge), sessionId);
     return prepared;
@@ -110,6 +111,20 @@ export class Runtime {
   /** For the messages that go to the host's summariser. */
   beforeCompaction(conversation: Conversation): Promise<Outgoing> {
     return this.#kernel().beforeCompaction(conversation);
+  }
+
+  /** What the kernel has of a session's latest messages, so that no adapter keeps their text. */
+  latestMessages(sessionId: string): readonly Message[] | undefined {
+    return this.#startedKernel?.latestMessages(sessionId);
+  }
+
+  /** A host keeps one tool of each name. The adapter must then treat ours as one that the agent lacks. */
+  reportNameClash(tool: string): void {
+    const effect = tool === "recall" ? ", and prunes only what is safe to fetch again" : "";
+    this.report(
+      `Another plugin also defines the tool "${tool}", and ${this.adapter.name} keeps only one of them. ` +
+        `dcp-kernel does without its own${effect}.`,
+    );
   }
 
   /** A rejection's message is for the model. */

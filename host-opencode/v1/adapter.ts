@@ -1,7 +1,7 @@
 import type { Call, Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
 import { type FailureListener, inTime, Lookup } from "../../host-shared/host-calls.ts";
 import { runningLine } from "../config-files.ts";
-import { toOutputCap } from "../neutral.ts";
+import { identifyAuthors, type LatestMessages, toOutputCap, toToolAccess } from "../neutral.ts";
 import type { Adapter, PanelContent, ToastVariant } from "../../host-shared/adapter.ts";
 import { encodeCommand } from "../terminal-channel.ts";
 import {
@@ -20,6 +20,12 @@ import { toModel } from "./models.ts";
 import { hidesTool } from "./permissions.ts";
 import type { UserInfo } from "./stored.ts";
 
+interface Plugin {
+  readonly onFailure: FailureListener;
+  readonly latestMessages: LatestMessages;
+  readonly toolNames: () => readonly string[];
+}
+
 /** Everything that we ask of OpenCode 1's client, with the answers that can be kept. */
 export class OpenCode1 implements Adapter {
   readonly name = runningLine() === "kilo" ? "Kilo" : "OpenCode";
@@ -31,9 +37,10 @@ export class OpenCode1 implements Adapter {
 
   constructor(
     private readonly client: Client,
-    onFailure: FailureListener,
+    private readonly plugin: Plugin,
   ) {
-    this.histories = new HistoryLoader(client);
+    const { onFailure, latestMessages } = plugin;
+    this.histories = new HistoryLoader(client, latestMessages);
     this.#sessions = new Lookup((id) => this.#loadSession(id), onFailure);
     this.#models = new Lookup((name) => this.#loadModel(name), onFailure);
     this.#agents = new Lookup(async () => (await dataOf(client.app.agents())) ?? [], onFailure);
@@ -70,21 +77,24 @@ export class OpenCode1 implements Adapter {
       this.#models.get(name),
       this.agents(),
     ]);
+    await identifyAuthors(messages, (author) => this.#models.get(author));
     return {
       sessionId,
       model: model ?? name,
       messages,
       isSubAgent: session && Boolean(session.parentID),
-      lacksRecall: await this.hides(["recall"], sessionId, prompt),
+      ...toToolAccess(await this.usableTools(sessionId, prompt)),
     };
   }
 
-  /** True when the agent that answers `prompt` can use none of these tools. */
-  async hides(tools: readonly string[], sessionId: string, prompt: UserInfo | undefined): Promise<boolean> {
+  /** Those of our tools that the agent that answers `prompt` can call. */
+  async usableTools(sessionId: string, prompt: UserInfo | undefined): Promise<string[]> {
     const [agents, session] = await Promise.all([this.agents(), this.#sessions.get(sessionId)]);
     const agent = agents.find(({ name }) => name === prompt?.agent);
     const rules = [...(agent?.permission ?? []), ...(session?.permission ?? [])];
-    return tools.every((tool) => prompt?.tools?.[tool] === false || hidesTool(rules, tool));
+    return this.plugin
+      .toolNames()
+      .filter((tool) => prompt?.tools?.[tool] !== false && !hidesTool(rules, tool));
   }
 
   async loadConversation(sessionId: string): Promise<Conversation> {
@@ -117,7 +127,8 @@ export class OpenCode1 implements Adapter {
       agent,
       model: model && { providerID: model.providerID, modelID: model.id },
       variant: model?.variant,
-      parts: [{ type: "text", text, ignored: true }],
+      // `opencode run` prints only a text that has ended.
+      parts: [{ type: "text", text, ignored: true, time: { start: Date.now(), end: Date.now() } }],
     };
     await dataOf(this.client.session.prompt({ path: { id }, body }));
   }

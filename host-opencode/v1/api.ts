@@ -38,7 +38,12 @@ export interface Client {
 export interface SilentPrompt extends Pick<UserInfo, "agent" | "model"> {
   readonly noReply: true;
   readonly variant: string | undefined;
-  readonly parts: readonly { type: "text"; text: string; ignored: true }[];
+  readonly parts: readonly {
+    type: "text";
+    text: string;
+    ignored: true;
+    time: { start: number; end: number };
+  }[];
 }
 
 export interface PermissionRule {
@@ -66,6 +71,8 @@ export interface SessionInfo {
 export interface ModelInfo {
   readonly id: string;
   readonly providerID: string;
+  /** Its `id` is the one that the provider is asked for. */
+  readonly api?: { readonly id: string };
   readonly cost?: Cost & {
     readonly tiers?: readonly (Cost & { readonly tier: { readonly size: number } })[];
     readonly experimentalOver200K?: Cost;
@@ -112,6 +119,7 @@ export interface Hooks {
     { command: string; sessionID: string; arguments: string },
     { parts: unknown[] }
   >;
+  "tool.definition"?: Hook<{ toolID: string }, { description: string }>;
   "tool.execute.before"?: Hook<{ tool: string; sessionID: string }, { args: unknown }>;
   "experimental.session.compacting"?: Hook<{ sessionID: string }>;
   "experimental.chat.messages.transform"?: Hook<unknown, { messages: StoredMessage[] }>;

@@ -6,6 +6,7 @@ import { decodeCommand } from "../terminal-channel.ts";
 import type { Hooks, HostConfig, HostEvent, HostTool, PluginInput } from "./api.ts";
 import { endCommandWithoutModel } from "./end-command.ts";
 import { OpenCode1 } from "./adapter.ts";
+import { OwnTools } from "./own-tools.ts";
 import { Requests } from "./requests.ts";
 
 /** A hook throws only where OpenCode leaves no other way: to refuse an edit or a late notice, and to end a command. */
@@ -15,14 +16,20 @@ export async function createHooks({ client, directory }: PluginInput, options: u
     openCodeConfig({ line: runningLine(), directory, pluginOptions: options }),
   );
   if (!project) return {};
-  const host = new OpenCode1(client, (error) => runtime.reportLookup(error));
+  const host = new OpenCode1(client, {
+    onFailure: (error) => runtime.reportLookup(error),
+    latestMessages: (sessionId) => runtime.latestMessages(sessionId),
+    toolNames: () => ownTools.names,
+  });
   const runtime: Runtime = new Runtime(project, host);
-  const requests = new Requests(runtime, host);
+  const ownTools: OwnTools = new OwnTools(runtime);
+  const requests = new Requests(runtime, host, ownTools);
   const { tools, command } = runtime;
 
   return {
     tool: Object.fromEntries(tools.map((tool) => [tool.name, toHostTool(runtime, tool)])),
-    config: (config) => runtime.contain("register with OpenCode", () => configure(runtime, host, config)),
+    config: (config) =>
+      runtime.contain("register with OpenCode", () => configure(runtime, host, ownTools, config)),
     event: ({ event }) => runtime.contain("follow OpenCode's events", () => follow(runtime, host, event)),
     dispose: () => runtime.dispose(),
 
@@ -42,6 +49,9 @@ export async function createHooks({ client, directory }: PluginInput, options: u
       runtime.admitMessage(sessionID, parts.length === 1 && parts[0]?.ignored === true),
     "chat.params": (input) =>
       runtime.contain("follow a request", () => requests.finish(input.sessionID, input.agent)),
+
+    "tool.definition": ({ toolID }, { description }) =>
+      runtime.contain("check its tools", () => ownTools.learnDefinition(toolID, description)),
 
     async "tool.execute.before"({ sessionID, tool }, { args }) {
       const objection = await runtime.objectTo(sessionID, tool, args);
@@ -71,8 +81,8 @@ function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {
   };
 }
 
-function configure(runtime: Runtime, host: OpenCode1, config: HostConfig): void {
-  const { tools, command } = runtime;
+function configure(runtime: Runtime, host: OpenCode1, ownTools: OwnTools, config: HostConfig): void {
+  const { command } = runtime;
   host.learnConfig(config);
   if (command) {
     config.command = {
@@ -80,10 +90,7 @@ function configure(runtime: Runtime, host: OpenCode1, config: HostConfig): void 
       [command.name]: { template: "", description: command.description },
     };
   }
-  if (!runtime.serves(true)) {
-    const primaryTools = [...(config.experimental?.primary_tools ?? []), ...tools.map(({ name }) => name)];
-    config.experimental = { ...config.experimental, primary_tools: primaryTools };
-  }
+  if (!runtime.serves(true)) ownTools.keepFromSubAgents(config);
 }
 
 async function follow(runtime: Runtime, host: OpenCode1, event: HostEvent): Promise<void> {

@@ -3,13 +3,12 @@ import type { Call, Message, Outgoing, Rewrite } from "../../kernel/index.ts";
 import type { HostCall } from "../../host-shared/facts/describe.ts";
 import { textOf } from "../../host-shared/json.ts";
 import { append, keptArguments, NONE } from "../../host-shared/messages.ts";
-import { type ReadRequest, toUsage } from "../neutral.ts";
+import { holdsReasoning, type ReadRequest, toUsage, withoutReasoningCopies } from "../neutral.ts";
+import { readAttachment, rewriteAttachments } from "./attachments.ts";
 import type { Part, StoredMessage, ToolPart } from "./stored.ts";
 
 const CLEARED = "[Old tool result content cleared]";
 const INTERRUPTED = "[Tool execution was interrupted]";
-/** OpenCode has already put these into text parts. */
-const INLINED_FILES = ["text/plain", "application/x-directory"];
 
 /** `apply` changes the messages in place: OpenCode makes them afresh for each request. */
 export function readRequest(stored: StoredMessage[]): ReadRequest {
@@ -49,7 +48,11 @@ function editMessage(
   message: Message,
   { rewrites, withoutReasoning }: Outgoing,
 ): void {
-  if (withoutReasoning.has(message)) source.parts = source.parts.filter(({ type }) => type !== "reasoning");
+  if (message.role === "user") {
+    if (message.calls.length > 0) source.parts = rewriteAttachments(source.parts, message.calls, rewrites);
+    return;
+  }
+  if (withoutReasoning.has(message)) dropReasoning(source);
   let position = 0;
   for (const part of source.parts) {
     if (!isToolPart(part)) continue;
@@ -59,23 +62,33 @@ function editMessage(
   }
 }
 
+function dropReasoning(source: StoredMessage): void {
+  source.parts = source.parts.filter(({ type }) => type !== "reasoning");
+  for (const part of source.parts)
+    if ("metadata" in part && part.metadata) part.metadata = withoutReasoningCopies(part.metadata);
+}
+
 /** Undefined for a message of which the provider gets nothing, such as one of our notices. */
 export function readMessage({ info, parts }: StoredMessage): Message | undefined {
   const assistant = info.role === "assistant" ? info : undefined;
   let texts: string[] = NONE;
   let reasoning: string[] = NONE;
   let calls: Call[] = NONE;
-  let attachments = 0;
-  for (const part of parts) {
-    if (part.type === "text" && part.text && (assistant || !part.ignored)) texts = append(texts, part.text);
+  for (let at = 0; at < parts.length; at++) {
+    const part = parts[at]!;
+    const attachment = assistant ? undefined : readAttachment(parts, at);
+    if (attachment) calls = append(calls, attachment);
+    else if (part.type === "text" && part.text && (assistant || !part.ignored))
+      texts = append(texts, part.text);
     else if (part.type === "reasoning") reasoning = append(reasoning, part.text ?? "");
     else if (part.type === "tool") calls = append(calls, readCall(part, assistant?.path?.cwd));
-    else if (part.type === "file" && !assistant && !INLINED_FILES.includes(part.mime)) attachments++;
     else if (part.type === "compaction") texts = append(texts, "What did we do so far?");
     else if (part.type === "subtask") texts = append(texts, "The following tool was executed by the user");
   }
 
-  if (texts.length + reasoning.length + calls.length + attachments === 0) return undefined;
+  if (texts.length + reasoning.length + calls.length === 0) return undefined;
+  if (reasoning === NONE && parts.some((part) => "metadata" in part && holdsReasoning(part.metadata)))
+    reasoning = [""];
   if (assistant?.error && !survivesError(assistant.error.name, parts)) return undefined;
   return {
     id: info.id,
@@ -83,11 +96,12 @@ export function readMessage({ info, parts }: StoredMessage): Message | undefined
     time: info.time.created,
     texts,
     reasoning,
-    attachments,
+    attachments: 0,
     calls,
     model: assistant && { providerId: assistant.providerID, modelId: assistant.modelID },
     usage: toUsage(assistant?.tokens),
     isSummary: assistant?.summary,
+    isAutomatic: assistant ? undefined : !parts.some(isFromUser),
   };
 }
 
@@ -107,6 +121,10 @@ function survivesError(name: string, parts: readonly { readonly type: string }[]
   return (
     name === "MessageAbortedError" && parts.some(({ type }) => type !== "step-start" && type !== "reasoning")
   );
+}
+
+function isFromUser(part: Part): boolean {
+  return part.type === "file" || (part.type === "text" && !part.synthetic);
 }
 
 function isToolPart(part: Part): part is ToolPart {

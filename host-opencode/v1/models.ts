@@ -9,7 +9,7 @@ const NEEDS_NO_ROOM_FOR_OUTPUT = /claude-[a-z]+-(4[.-][5-9]|[5-9])(?!\d)/i;
 
 /** Copies prices and limits and nothing else: OpenCode's entry may hold credentials. */
 export function toModel(
-  { providerID, id, cost, limit }: ModelInfo,
+  { providerID, id, api, cost, limit }: ModelInfo,
   compaction: CompactionConfig = {},
 ): Model {
   const over200K = cost?.experimentalOver200K
@@ -19,6 +19,7 @@ export function toModel(
   const priced = {
     providerId: providerID,
     modelId: id,
+    servedAs: api?.id === id ? undefined : api?.id,
     prices: cost && toPrices(cost),
     tiers: tiers.map((tier) => ({ above: tier.tier.size, prices: toPrices(tier) })),
   };
@@ -30,7 +31,8 @@ export function toModel(
   return {
     ...priced,
     inputLimit:
-      limit.input || (threshold > 0 && !NEEDS_NO_ROOM_FOR_OUTPUT.test(id) ? threshold : limit.context),
+      limit.input ||
+      (threshold > 0 && !NEEDS_NO_ROOM_FOR_OUTPUT.test(api?.id ?? id) ? threshold : limit.context),
     compactsAt: compaction.auto !== false && threshold > 0 ? threshold : undefined,
   };
 }

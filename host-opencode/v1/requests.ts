@@ -4,6 +4,7 @@ import type { Runtime } from "../../host-shared/runtime.ts";
 import { newestPrompt } from "./history.ts";
 import type { OpenCode1 } from "./adapter.ts";
 import { readRequest } from "./messages.ts";
+import type { OwnTools } from "./own-tools.ts";
 import type { StoredMessage } from "./stored.ts";
 
 /** Agents that OpenCode runs for itself, under the id of the user's session. */
@@ -19,6 +20,7 @@ export class Requests {
   constructor(
     private readonly runtime: Runtime,
     private readonly host: OpenCode1,
+    private readonly ownTools: OwnTools,
   ) {}
 
   /** Nothing in the messages of a compaction request tells it from any other. */
@@ -35,15 +37,19 @@ export class Requests {
     const request = readRequest(stored);
     const prompt = newestPrompt(stored);
     const conversation = await host.toConversation(sessionId, prompt, request.messages);
-    if (isCompaction) return request.apply(await runtime.repeatDecisions(conversation));
-    host.histories.remember(sessionId, { messages: request.messages, prompt });
+    if (isCompaction) {
+      // The kernel is about to be given only the part that is summarised.
+      host.histories.forget(sessionId);
+      return request.apply(await runtime.beforeCompaction(conversation));
+    }
+    host.histories.remember(sessionId, prompt);
 
-    const tools = runtime.tools.map(({ name }) => name);
+    const tools = this.ownTools.names;
     if (prompt && !runtime.serves(conversation.isSubAgent)) {
       // `primary_tools` reaches only the sessions that the task tool made while we were installed.
       prompt.tools = { ...prompt.tools, ...Object.fromEntries(tools.map((name) => [name, false])) };
     }
-    this.#hasTools.set(sessionId, !(await host.hides(tools, sessionId, prompt)));
+    this.#hasTools.set(sessionId, (await host.usableTools(sessionId, prompt)).length > 0);
     request.apply(await runtime.prune(conversation));
   }
 

@@ -18,9 +18,15 @@ const parts = listOf([
     text: z.string(),
     ignored: z.boolean().optional(),
     synthetic: z.boolean().optional(),
+    metadata: argumentsSchema.optional(),
   }),
   z.object({ type: z.literal("reasoning"), text: z.string().optional() }),
-  z.object({ type: z.literal("file"), mime: z.string() }),
+  z.object({
+    type: z.literal("file"),
+    mime: z.string(),
+    url: z.string().optional(),
+    filename: z.string().optional(),
+  }),
   z.object({
     type: z.literal("compaction"),
     auto: z.boolean().optional(),

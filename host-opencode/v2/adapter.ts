@@ -1,6 +1,7 @@
+import { LRUCache } from "lru-cache";
 import type { Conversation, Message, Model, ModelName, OutputCap } from "../../kernel/index.ts";
-import { type FailureListener, inTime, Lookup } from "../../host-shared/host-calls.ts";
-import { toOutputCap } from "../neutral.ts";
+import { type FailureListener, inTime, Lookup, MAX_SESSIONS } from "../../host-shared/host-calls.ts";
+import { identifyAuthors, type LatestMessages, toOutputCap } from "../neutral.ts";
 import type { Adapter, PanelContent, ToastVariant } from "../../host-shared/adapter.ts";
 import type { Context, SessionInfo, TerminalChannel } from "./api.ts";
 import { HistoryLoader } from "./history-loader.ts";
@@ -11,6 +12,14 @@ import type { ModelRef, StoredMessage } from "./stored.ts";
 import { StrayTurns } from "./stray-turns.ts";
 import { Timeline } from "./timeline.ts";
 
+/** It keeps a session of its own, and forks it when the history was edited. */
+const APPEND_ONLY_PROVIDER = "claude-agent";
+
+interface ListedModel {
+  readonly model: Model;
+  readonly outputLimit?: number;
+}
+
 /** Everything that we ask of OpenCode 2's context, with the answers that can be kept. */
 export class OpenCode2 implements Adapter {
   readonly name = "OpenCode";
@@ -19,16 +28,18 @@ export class OpenCode2 implements Adapter {
   readonly strayTurns = new StrayTurns();
   terminal: TerminalChannel | undefined;
   readonly #sessions: Lookup<string, SessionInfo>;
-  readonly #models: Lookup<ModelName, Model>;
+  readonly #models: Lookup<ModelName, ListedModel>;
+  readonly #warmings = new LRUCache<string, { model: ModelName; time: number }>({ max: MAX_SESSIONS });
 
   constructor(
     private readonly context: Context,
     onFailure: FailureListener,
+    latestMessages: LatestMessages,
   ) {
     const loadStored = (sessionID: string): Promise<StoredMessage[]> =>
       context.session.context({ sessionID });
     this.timeline = new Timeline(loadStored, onFailure);
-    this.histories = new HistoryLoader(loadStored);
+    this.histories = new HistoryLoader(loadStored, latestMessages);
     this.#sessions = new Lookup((sessionID) => context.session.get({ sessionID }), onFailure);
     this.#models = new Lookup((name) => this.#loadModel(name), onFailure);
   }
@@ -42,16 +53,38 @@ export class OpenCode2 implements Adapter {
     this.#models.clear();
   }
 
+  /** The history has gone to the provider outside the chat, as it does for OpenCode's `warming`. */
+  learnWarming(sessionId: string, model: ModelName): void {
+    this.#warmings.set(sessionId, { model, time: Date.now() });
+  }
+
+  async outputLimitOf(name: ModelName): Promise<number | undefined> {
+    return (await this.#models.get(name))?.outputLimit;
+  }
+
+  identifyAuthors(messages: readonly Message[]): Promise<void> {
+    return identifyAuthors(messages, async (author) => (await this.#models.get(author))?.model);
+  }
+
   /** Never rejects: what OpenCode cannot say stays undefined. */
   async describeSession(sessionId: string, model: ModelName): Promise<Omit<Conversation, "messages">> {
     const [session, known] = await Promise.all([this.#sessions.get(sessionId), this.#models.get(model)]);
-    return { sessionId, model: known ?? model, isSubAgent: session && Boolean(session.parentID) };
+    const warming = this.#warmings.get(sessionId);
+    const isWarmed =
+      warming?.model.providerId === model.providerId && warming.model.modelId === model.modelId;
+    return {
+      sessionId,
+      model: { ...(known?.model ?? model), isAppendOnly: model.providerId === APPEND_ONLY_PROVIDER },
+      isSubAgent: session && Boolean(session.parentID),
+      warmedAt: isWarmed ? warming.time : undefined,
+    };
   }
 
   async loadConversation(sessionID: string): Promise<Conversation> {
     const session = await this.context.session.get({ sessionID });
     this.learnSession(sessionID, session);
     const messages = await this.histories.load(sessionID, session);
+    await this.identifyAuthors(messages);
     return { ...(await this.describeSession(sessionID, modelInUse(session.model, messages))), messages };
   }
 
@@ -76,14 +109,14 @@ export class OpenCode2 implements Adapter {
     await this.terminal?.events.emit("toTerminal", { type: "panel", ...content });
   }
 
-  async #loadModel(name: ModelName): Promise<Model> {
+  async #loadModel(name: ModelName): Promise<ListedModel> {
     const { model, location } = this.context;
     const [{ data }, compaction] = await Promise.all([
       model.list(),
       readHostSection("compaction", location.directory),
     ]);
     const info = data.find(({ providerID, id }) => providerID === name.providerId && id === name.modelId);
-    return info ? toModel(info, compaction) : name;
+    return info ? { model: toModel(info, compaction), outputLimit: info.limit.output } : { model: name };
   }
 }
 

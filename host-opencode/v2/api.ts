@@ -1,14 +1,16 @@
 /** The part of OpenCode 2's plugin API that we use, after `@opencode/plugin` 2. */
-import type { Cost } from "../neutral.ts";
+import type { Cost, ProviderMetadata } from "../neutral.ts";
 import type { Tokens } from "../schema-parts.ts";
 import type { TERMINAL_RPC, ToServer, ToTerminal } from "../terminal-channel.ts";
-import type { ModelRef, StoredMessage, ToolContent } from "./stored.ts";
+import type { CallMetadata, ModelRef, StoredFile, StoredMessage, ToolContent } from "./stored.ts";
 
 interface OfSession {
   readonly sessionID: string;
 }
 
-type Transform<Item> = (edit: (list: { add(item: Item): void }) => void) => Promise<unknown>;
+type Transform<Item> = (
+  edit: (list: { add(item: Item): void; get?(name: string): Item | undefined }) => void,
+) => Promise<unknown>;
 
 export interface Context {
   readonly app: { readonly version: string };
@@ -31,6 +33,7 @@ export interface Context {
       name: "execute.before",
       check: (call: OfSession & { tool: string; input: unknown }) => Promise<void>,
     ): Promise<unknown>;
+    hook(name: "execute.after", follow: (call: FinishedCall) => Promise<void>): Promise<unknown>;
   };
   readonly command: { readonly transform: Transform<HostCommand> };
   readonly rpc: {
@@ -39,6 +42,12 @@ export interface Context {
       handlers: { toServer(message: ToServer): Promise<object> },
     ): Promise<TerminalChannel>;
   };
+}
+
+export interface FinishedCall extends OfSession {
+  readonly messageID: string;
+  readonly id: string;
+  readonly result?: { readonly metadata?: CallMetadata };
 }
 
 export interface TerminalChannel {
@@ -51,7 +60,8 @@ export type RequestKind = "context" | "compaction" | "generate";
 export interface HostRequest extends OfSession {
   readonly model: ModelRef;
   readonly system: { type: "text"; text: string }[];
-  readonly tools: Record<string, unknown>;
+  readonly tools: Record<string, { readonly description?: string }>;
+  readonly options?: { maxTokens?: number };
   messages: RequestMessage[];
 }
 
@@ -60,13 +70,23 @@ export interface RequestMessage {
   readonly id?: string | undefined;
   readonly role: "user" | "assistant" | "tool" | "system";
   readonly content: readonly RequestPart[];
+  readonly providerMetadata?: ProviderMetadata | undefined;
 }
 
-export type RequestPart =
-  | { readonly type: "text" | "reasoning"; readonly text: string }
-  | { readonly type: "media" }
-  | CallPart
-  | ResultPart;
+export type RequestPart = (TextPart | MediaPart | CallPart | ResultPart) &
+  Pick<RequestMessage, "providerMetadata">;
+
+interface TextPart {
+  readonly type: "text" | "reasoning";
+  readonly text: string;
+  readonly metadata?: { readonly attachment?: Pick<StoredFile, "source" | "name"> };
+}
+
+interface MediaPart {
+  readonly type: "media";
+  readonly media?: { readonly source: { readonly data?: unknown; readonly mediaType?: string } };
+  readonly filename?: string | undefined;
+}
 
 export interface CallPart {
   readonly type: "tool-call";
@@ -97,6 +117,9 @@ export interface SessionInfo {
 }
 
 export interface ModelInfo extends ModelRef {
+  /** The id that the provider is asked for. */
+  readonly modelID?: string;
+  readonly settings?: { readonly cache?: { readonly ttl?: string } };
   readonly cost: readonly (Cost & { readonly tier?: { readonly size: number } })[];
   readonly limit: { readonly context: number; readonly input?: number; readonly output: number };
 }

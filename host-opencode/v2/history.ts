@@ -1,16 +1,17 @@
 /** Stored messages in the form that OpenCode 2 gives them in a request, so that one reader serves both. */
 import type { Message, ModelName } from "../../kernel/index.ts";
+import { isRecord } from "../../host-shared/json.ts";
 import { toUsage } from "../neutral.ts";
 import type { RequestPart, ToolResult } from "./api.ts";
+import { toFilePart } from "./attachments.ts";
 import { CHECKPOINT_TAG, readRequest, type Timing } from "./messages.ts";
-import type { ModelRef, StoredAssistant, StoredMessage } from "./stored.ts";
+import type { CallMetadata, ModelRef, StoredAssistant, StoredMessage } from "./stored.ts";
 
 type StoredPart = StoredAssistant["content"][number];
-type StoredFile = NonNullable<Extract<StoredMessage, { type: "user" }>["files"]>[number];
 
 /**
  * Undefined for a message of which the provider gets nothing. Ids, calls and results are exactly those of
- * a request. The sentences that OpenCode puts around a summary or an attached file are left out.
+ * a request. The sentences that OpenCode puts around a summary are left out.
  */
 export function readStored(stored: StoredMessage): Message | undefined {
   const role = stored.type === "assistant" ? "assistant" : "user";
@@ -22,7 +23,22 @@ export function readStored(stored: StoredMessage): Message | undefined {
 export function timingOf(stored: StoredMessage): Timing {
   const time = stored.time.created;
   if (stored.type !== "assistant") return { time };
-  return { time, model: toModelName(stored.model), usage: toUsage(stored.tokens) };
+  let timing: Timing = { time, model: toModelName(stored.model), usage: toUsage(stored.tokens) };
+  for (const part of stored.content)
+    if (part.type === "tool") timing = withInnerCalls(timing, part.id, part.state.metadata);
+  return timing;
+}
+
+/** Code calls `jira.ticket`, which is `jira_ticket` everywhere else. */
+export function withInnerCalls(timing: Timing, callId: string, metadata: CallMetadata | undefined): Timing {
+  if (!Array.isArray(metadata?.toolCalls)) return timing;
+  const calls = metadata.toolCalls.map(({ tool, input }) => ({
+    tool: tool.replaceAll(".", "_"),
+    input: isRecord(input) ? input : {},
+  }));
+  // Call ids can repeat, and then each call is protected for the tools of all.
+  const all = [...(timing.innerCalls?.get(callId) ?? []), ...calls];
+  return { ...timing, innerCalls: new Map(timing.innerCalls).set(callId, all) };
 }
 
 export function toModelName({ providerID, id }: ModelRef): ModelName {
@@ -70,11 +86,6 @@ function toRequestParts(part: StoredPart, { error }: StoredAssistant): RequestPa
       ? { type: "error", value: { error: state.error, content } }
       : { type: "content", value: content };
   return [call, { type: "tool-result", id, result }];
-}
-
-function toFilePart({ mime, data = "" }: StoredFile): RequestPart {
-  const isMedia = mime.startsWith("image/") || mime === "application/pdf";
-  return isMedia ? { type: "media" } : text(Buffer.from(data, "base64").toString());
 }
 
 function text(...pieces: (string | undefined)[]): RequestPart {

@@ -16,14 +16,18 @@ export async function registerHooks(context: Context): Promise<(() => Promise<vo
   const config = openCodeConfig({ line: 2, directory, pluginOptions: context.options });
   const project = await openProject(directory, config);
   if (!project) return undefined;
-  const host = new OpenCode2(context, (error) => runtime.reportLookup(error));
+  const host = new OpenCode2(
+    context,
+    (error) => runtime.reportLookup(error),
+    (sessionId) => runtime.latestMessages(sessionId),
+  );
   const runtime: Runtime = new Runtime(project, host);
   const shutdown = new AbortController();
 
   // Each on its own, so that a release of OpenCode that lacks one API keeps the rest.
   await runtime.contain("reach the terminal", () => openTerminalChannel(context, runtime, host));
   await runtime.contain("hook into this version of OpenCode", () => hookRequests(context, runtime, host));
-  await runtime.contain("add its tools", () => addTools(context, runtime));
+  await runtime.contain("add its tools", () => addTools(context, runtime, host));
   await runtime.contain("add its command", () => addCommand(context, runtime));
   void runtime.contain("follow OpenCode's events", () =>
     followEvents(context, runtime, host, shutdown.signal),
@@ -55,14 +59,18 @@ async function hookRequests({ app, session }: Context, runtime: Runtime, host: O
   }
 }
 
-async function addTools({ tool: api }: Context, runtime: Runtime): Promise<void> {
+async function addTools({ tool: api }: Context, runtime: Runtime, host: OpenCode2): Promise<void> {
   await api.transform((list) => {
-    for (const tool of runtime.tools) list.add(toHostTool(runtime, tool));
+    // Adding would replace the tool that another plugin has given this name.
+    for (const tool of runtime.tools) if (!list.get?.(tool.name)) list.add(toHostTool(runtime, tool));
   });
   await api.hook("execute.before", async ({ sessionID, tool, input }) => {
     const objection = await runtime.objectTo(sessionID, tool, input);
     if (objection !== undefined) throw new Error(objection);
   });
+  await api.hook("execute.after", (call) =>
+    runtime.contain("follow a call", () => host.timeline.followCall(call)),
+  );
 }
 
 function toHostTool(runtime: Runtime, tool: ToolDefinition): HostTool {

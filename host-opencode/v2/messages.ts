@@ -1,12 +1,16 @@
 /** Between the messages of an OpenCode 2 request and the neutral model. */
 import type { Call, Message, Outgoing, Rewrite } from "../../kernel/index.ts";
 import { append, keptArguments, NONE } from "../../host-shared/messages.ts";
-import { type ReadRequest } from "../neutral.ts";
+import { holdsReasoning, type ReadRequest, withoutReasoningCopies } from "../neutral.ts";
 import type { CallPart, RequestMessage, RequestPart, ResultPart } from "./api.ts";
+import { readAttachment, rewriteAttachment } from "./attachments.ts";
 import { readCall, rewriteResult } from "./results.ts";
 
 /** What a request does not say about a message. */
-export type Timing = Pick<Message, "time" | "model" | "usage">;
+export interface Timing extends Pick<Message, "time" | "model" | "usage"> {
+  /** By the id of the call that made them. */
+  readonly innerCalls?: ReadonlyMap<string, Call["innerCalls"]>;
+}
 
 export const CHECKPOINT_TAG = "<conversation-checkpoint>";
 
@@ -16,10 +20,10 @@ interface Placed<Part> {
   readonly at: number;
 }
 
-/** A call that has its result. */
-interface Exchange extends Placed<CallPart> {
+/** A call that has its result, or an attached file, which is both. */
+interface Exchange extends Placed<RequestPart> {
   readonly call: Call;
-  readonly result: Placed<ResultPart>;
+  readonly result?: Placed<ResultPart>;
 }
 
 /** `apply` assigns a new list to `request.messages`, and changes none of the host's own objects. */
@@ -99,18 +103,24 @@ function readMessage(
   let reasoning: string[] = NONE;
   let calls: Call[] = NONE;
   let attachments = 0;
+  const { time, model, usage, innerCalls } = timingOf(id);
   for (const part of source.content) {
-    if (part.type === "reasoning") reasoning = append(reasoning, part.text);
+    const attachment = role === "user" ? readAttachment(part) : undefined;
+    if (attachment) {
+      calls = append(calls, attachment);
+      exchanges.push({ call: attachment, part, at });
+    } else if (part.type === "reasoning") reasoning = append(reasoning, part.text);
     else if (part.type === "text" && part.text) texts = append(texts, part.text);
     else if (part.type === "media") attachments++;
     else if (part.type === "tool-call") {
       const result = takeResult(results, part);
-      const call = readCall(part, result?.part.result);
+      const call = readCall(part, result?.part.result, innerCalls?.get(part.id));
       calls = append(calls, call);
       if (result) exchanges.push({ call, part, at, result });
     }
   }
-  const { time, model, usage } = timingOf(id);
+  if (reasoning === NONE && source.content.some((part) => holdsReasoning(part.providerMetadata)))
+    reasoning = [""];
   const isSummary = isCheckpoint(source);
   return { id, role, time, texts, reasoning, attachments, calls, model, usage, isSummary };
 }
@@ -135,16 +145,30 @@ function takeResult(results: Placed<ResultPart>[], { id }: CallPart): Placed<Res
 
 function rewriteExchange(sent: RequestMessage[], exchange: Exchange, rewrite: Rewrite): void {
   const { call, part, result } = exchange;
+  if (!result || part.type !== "tool-call")
+    return replace(sent, exchange, ...rewriteAttachment(part, rewrite));
   replace(sent, result, { ...result.part, result: rewriteResult(result.part.result, call, rewrite) });
   if (rewrite.omitArguments.length > 0)
     replace(sent, exchange, { ...part, input: keptArguments(call.input, rewrite) });
 }
 
-function replace(sent: RequestMessage[], { part, at }: Placed<RequestPart>, replacement: RequestPart): void {
+function replace(
+  sent: RequestMessage[],
+  { part, at }: Placed<RequestPart>,
+  ...replacement: RequestPart[]
+): void {
   const message = sent[at]!;
-  sent[at] = { ...message, content: message.content.map((each) => (each === part ? replacement : each)) };
+  sent[at] = { ...message, content: message.content.flatMap((each) => (each === part ? replacement : each)) };
 }
 
 function dropReasoning(message: RequestMessage): RequestMessage {
-  return { ...message, content: message.content.filter(({ type }) => type !== "reasoning") };
+  const content = message.content.filter(({ type }) => type !== "reasoning").map(dropCopies);
+  return { ...dropCopies(message), content };
+}
+
+function dropCopies<Holder extends Pick<RequestMessage, "providerMetadata">>(holder: Holder): Holder {
+  const { providerMetadata } = holder;
+  return providerMetadata
+    ? { ...holder, providerMetadata: withoutReasoningCopies(providerMetadata) }
+    : holder;
 }

@@ -1,5 +1,5 @@
-import type { Model } from "../../kernel/index.ts";
-import { toPrices } from "../neutral.ts";
+import type { Model, Prices } from "../../kernel/index.ts";
+import { type Cost, toPrices } from "../neutral.ts";
 import type { ModelInfo } from "./api.ts";
 
 interface CompactionConfig {
@@ -12,15 +12,26 @@ interface CompactionConfig {
 
 const DEFAULT_BUFFER_SHARE = 0.15;
 const MIN_DEFAULT_BUFFER = 16_000;
+const HOUR_MS = 3_600_000;
+/** Claude charges this multiple of the input price for a write that lasts an hour. */
+const HOUR_WRITE_PRICE = 2;
 
 /** Copies prices and limits and nothing else: OpenCode's entry holds the API key. */
-export function toModel({ providerID, id, cost, limit }: ModelInfo, compaction: CompactionConfig): Model {
+export function toModel(info: ModelInfo, compaction: CompactionConfig): Model {
+  const { providerID, id, modelID = id, settings, cost, limit } = info;
+  const lastsAnHour = settings?.cache?.ttl === "1h" && /claude/i.test(`${id} ${modelID}`);
+  const pricesOf = (entry: Cost): Prices => ({
+    ...toPrices(entry),
+    ...(lastsAnHour && { cacheWrite: HOUR_WRITE_PRICE * entry.input }),
+  });
   const base = cost.find(({ tier }) => !tier);
   const priced = {
     providerId: providerID,
     modelId: id,
-    prices: base && toPrices(base),
-    tiers: cost.flatMap((entry) => (entry.tier ? { above: entry.tier.size, prices: toPrices(entry) } : [])),
+    servedAs: modelID === id ? undefined : modelID,
+    cacheLifetimeMs: lastsAnHour ? HOUR_MS : undefined,
+    prices: base && pricesOf(base),
+    tiers: cost.flatMap((entry) => (entry.tier ? { above: entry.tier.size, prices: pricesOf(entry) } : [])),
   };
   const window = Math.min(limit.input || Infinity, limit.context || Infinity);
   if (window === Infinity) return priced;

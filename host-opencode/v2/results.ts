@@ -13,6 +13,7 @@ const FAILURE_NOTE = /^(?:Exited with code (-?\d+)$|Timed out before completion|
 export function readCall(
   { id, name, input, providerExecuted }: CallPart,
   outcome: ToolResult | undefined,
+  innerCalls?: Call["innerCalls"],
 ): HostCall {
   const content = outcome && contentOf(outcome);
   let result: string | undefined;
@@ -35,6 +36,7 @@ export function readCall(
     exitCode: failure ? Number(failure[1] ?? 1) : undefined,
     attachments,
     isFixed: !content || Boolean(providerExecuted),
+    innerCalls,
   };
 }
 

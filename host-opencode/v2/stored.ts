@@ -7,6 +7,22 @@ const toolContent = listOf([
   z.object({ type: z.literal("file"), uri: z.string() }),
 ]);
 
+/** For the tool that runs code, it lists the tools that the code called. */
+const callMetadata = z.object({
+  toolCalls: z
+    .array(z.object({ tool: z.string(), input: z.unknown().optional() }))
+    .optional()
+    .catch(undefined),
+});
+
+const file = z.object({
+  mime: z.string(),
+  data: z.string().optional(),
+  name: z.string().optional(),
+  description: z.string().optional(),
+  source: z.object({ uri: z.string().optional() }).optional(),
+});
+
 const assistantContent = listOf([
   z.object({ type: z.literal("text"), text: z.string() }),
   z.object({ type: z.literal("reasoning"), text: z.string(), native: z.unknown().optional() }),
@@ -20,6 +36,7 @@ const assistantContent = listOf([
       status: z.enum(["streaming", "running", "completed", "error"]),
       input: z.union([argumentsSchema, z.string()]),
       content: toolContent.optional(),
+      metadata: callMetadata.optional(),
       error: z.object({ message: z.string() }).optional(),
     }),
   }),
@@ -34,7 +51,7 @@ export const messagesSchema = listOf([
     type: z.literal("user"),
     text: z.string(),
     skills: z.array(z.object({ text: z.string().optional() })).optional(),
-    files: z.array(z.object({ mime: z.string(), data: z.string().optional() })).optional(),
+    files: z.array(file).optional(),
   }),
   z.object({ ...common, type: z.literal(["synthetic", "skill"]), text: z.string() }),
   z.object({
@@ -65,3 +82,5 @@ export type StoredMessage = z.infer<typeof messagesSchema>[number];
 export type StoredAssistant = Extract<StoredMessage, { type: "assistant" }>;
 export type ToolContent = z.infer<typeof toolContent>[number];
 export type ModelRef = z.infer<typeof modelRef>;
+export type CallMetadata = z.infer<typeof callMetadata>;
+export type StoredFile = z.infer<typeof file>;

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { Attempts, type FailureListener, inTime, MAX_SESSIONS } from "../../host-shared/host-calls.ts";
 import { toUsage } from "../neutral.ts";
-import type { HostEvent, RequestMessage } from "./api.ts";
-import { timingOf, toModelName } from "./history.ts";
+import type { FinishedCall, HostEvent, RequestMessage } from "./api.ts";
+import { timingOf, toModelName, withInnerCalls } from "./history.ts";
 import type { Timing } from "./messages.ts";
 import type { StoredMessage } from "./stored.ts";
 
@@ -27,7 +27,7 @@ interface SessionTimes {
 const EVENT_LAG_MS = 50;
 
 /**
- * The times and the usage that OpenCode 2 leaves out of a request. Loading the stored history for them
+ * The times, usage and inner calls that OpenCode 2 leaves out of a request. Loading the stored history for them
  * costs as much as the history is long, so that happens once, and events keep them current from then on.
  */
 export class Timeline {
@@ -71,7 +71,7 @@ export class Timeline {
     if (!session) return;
     if (event.type === "session.step.started") {
       const { model, started = event.created } = event.data;
-      record(session, id, { time: started, model: toModelName(model) });
+      record(session, id, { ...session.byMessage.get(id)?.timing, time: started, model: toModelName(model) });
       let resolve = (): void => undefined;
       session.awaited = { reported: new Promise((done) => (resolve = done)), resolve };
       return;
@@ -80,6 +80,13 @@ export class Timeline {
     if (started) started.timing = { ...started.timing, usage: toUsage(event.data.tokens) };
     session.awaited?.resolve();
     session.awaited = undefined;
+  }
+
+  followCall({ sessionID, messageID, id, result }: FinishedCall): void {
+    const session = this.#sessions.peek(sessionID);
+    if (!session || !result?.metadata?.toolCalls) return;
+    const timing = session.byMessage.get(messageID)?.timing ?? { time: Date.now() };
+    record(session, messageID, withInnerCalls(timing, id, result.metadata));
   }
 
   forget(sessionId: string): void {

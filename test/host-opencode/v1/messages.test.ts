@@ -21,7 +21,7 @@ describe("reading", () => {
       v1.assistant("a2", [REASONING, v1.text("Yes"), { type: "hologram" }]),
     ]);
     expect(messages).toMatchObject([
-      { id: "u1", role: "user", time: 1000, texts: ["Go"], attachments: 1 },
+      { id: "u1", role: "user", time: 1000, texts: ["Go"], calls: [{ tool: "attachment" }] },
       { texts: ["Yes"], reasoning: ["hm"], usage: USAGE, model: { modelId: "claude-sonnet-4-5" } },
     ]);
   });

@@ -14,7 +14,7 @@ const WHOLE = STORED.map((message) => readStored(message)!);
 /** A session whose request has gone out, and whose answer has come as events. */
 function answered() {
   const loadStored = vi.fn(async () => structuredClone(STORED));
-  const loader = new HistoryLoader(loadStored);
+  const loader = new HistoryLoader(loadStored, () => WHOLE);
   const publish = (type: string, data = {}) =>
     loader.follow({
       type: `session.${type}`,

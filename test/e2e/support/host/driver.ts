@@ -39,7 +39,13 @@ export interface Driver {
   toastOf(event: any): string | undefined;
   pluginFailures(session: Target, events: any[]): Promise<string[]>;
   create(project: Omit<Target, "id">): Promise<string>;
-  prompt(session: Target, text: string, model: ModelRef, agent?: string): Promise<void>;
+  prompt(
+    session: Target,
+    text: string,
+    model: ModelRef,
+    agent?: string,
+    files?: { name: string; uri: string }[],
+  ): Promise<void>;
   command(session: Target, name: string, text: string, model: ModelRef): Promise<void>;
   compact(session: Target, model: ModelRef): Promise<void>;
   abort(session: Target): Promise<void>;

@@ -11,6 +11,7 @@ function providers({ models, modelUrl }: Setup) {
     const options = { baseURL: modelUrl, apiKey: "scripted-api-key" };
     all[providerOf(spec)] ??= { npm: PACKAGES[spec.protocol], options, models: {} };
     all[providerOf(spec)].models[id] = {
+      id: spec.servedAs,
       limit: spec.limit,
       cost: { input, output, cache_read: cacheRead, cache_write: cacheWrite },
       modalities: { input: ["text", "image"], output: ["text"] },
@@ -19,6 +20,13 @@ function providers({ models, modelUrl }: Setup) {
   }
   return all;
 }
+
+const toFilePart = ({ name, uri }: { name: string; uri: string }) => ({
+  type: "file",
+  filename: name,
+  url: uri,
+  mime: name.endsWith(".png") ? "image/png" : "text/plain",
+});
 
 export const opencode1: Driver = {
   binary: createRequire(import.meta.url).resolve("opencode-ai/bin/opencode.exe"),
@@ -48,8 +56,12 @@ export const opencode1: Driver = {
 
   create: async ({ api }) => (await api("POST", "/session", { title: "Test" })).id,
 
-  prompt: ({ api, id }, text, model, agent) =>
-    api("POST", `/session/${id}/message`, { model, agent, parts: [{ type: "text", text }] }),
+  prompt: ({ api, id }, text, model, agent, files = []) =>
+    api("POST", `/session/${id}/message`, {
+      model,
+      agent,
+      parts: [{ type: "text", text }, ...files.map(toFilePart)],
+    }),
 
   command: ({ api, id }, command, text, { providerID, modelID }) =>
     api("POST", `/session/${id}/command`, { command, arguments: text, model: `${providerID}/${modelID}` }),

@@ -19,6 +19,7 @@ function providers({ models, modelUrl }: Setup) {
     const settings = { baseURL: modelUrl, apiKey: "scripted-api-key" };
     all[providerOf(spec)] ??= { package: PACKAGES[spec.protocol], settings, models: {} };
     all[providerOf(spec)].models[id] = {
+      modelID: spec.servedAs,
       limit: spec.limit,
       cost: { input, output, cache: { read: cacheRead, write: cacheWrite } },
       capabilities: { tools: true, input: ["text", "image"], output: ["text"] },
@@ -73,9 +74,9 @@ export const opencode2: Driver = {
   create: async ({ api, directory }) =>
     (await api("POST", "/api/session", { title: "Test", location: { directory } })).data.id,
 
-  async prompt(session, text, model, agent) {
+  async prompt(session, text, model, agent, files) {
     await select(session, model, agent);
-    await runToIdle(session, "prompt", { text });
+    await runToIdle(session, "prompt", { text, files });
   },
 
   command: (session, name, text) => runToIdle(session, "command", { name, text }),

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Script } from "../model/script.ts";
 import type { Target } from "./driver.ts";
 import type { Host } from "./host.ts";
@@ -8,6 +10,8 @@ export interface PromptOptions {
   agent?: string;
   /** Lets the provider answer "prompt is too long" without failing the test. */
   mayOverflow?: boolean;
+  /** Files of the project to attach. */
+  files?: string[];
 }
 
 /** One conversation, driven as a user would. An action throws if the provider refused a request. */
@@ -36,11 +40,16 @@ export class Session implements Target {
   }
 
   /** Runs one turn, in which the model follows `script`, and returns that turn's requests. */
-  async prompt(text: string, script: Script = [], { model, agent, mayOverflow }: PromptOptions = {}) {
+  async prompt(
+    text: string,
+    script: Script = [],
+    { model, agent, mayOverflow, files = [] }: PromptOptions = {},
+  ) {
     this.model = model ?? this.model;
     const earlier = this.requests.length;
+    const attached = files.map((name) => ({ name, uri: pathToFileURL(join(this.directory, name)).href }));
     this.host.model.play(this.id, script);
-    await this.host.driver.prompt(this, text, this.host.modelRef(this.model), agent);
+    await this.host.driver.prompt(this, text, this.host.modelRef(this.model), agent, attached);
     this.host.model.assertNoRefusal({ mayOverflow });
     // OpenCode carries on without a broken plugin, and a test that expects no change would then pass.
     const [failure] = await this.host.driver.pluginFailures(this, this.host.events);

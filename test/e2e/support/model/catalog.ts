@@ -2,6 +2,10 @@ import type { Protocol } from "./request.ts";
 
 export interface ModelSpec {
   protocol: Protocol;
+  /** Makes this entry a nickname for another. */
+  servedAs?: string;
+  /** The provider reports zeros. */
+  hidesUsage?: boolean;
   limit: { context: number; output: number; input?: number };
   /** Dollars per million tokens. */
   cost: { input: number; output: number; cacheRead: number; cacheWrite: number };

@@ -75,6 +75,8 @@ export class ScriptedModel {
 
     const reply = this.compose(request, await this.nextAnswer(request));
     request.usage.output = reply.reduce((sum, part) => sum + tokensOf(part), 0);
+    if (this.models[request.model].hidesUsage)
+      request.usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
     response.writeHead(200, { "content-type": "text/event-stream" }).end(wire.stream(request, reply));
   }
 
