@@ -2,7 +2,8 @@
 import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { Draft, originalTokens } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
-import type { Place } from "../edits/layout.ts";
+import type { Fold, Place } from "../edits/layout.ts";
+import { runNote, runOf } from "../edits/notes.ts";
 import { fixedTokensOf, scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
 import { sum } from "../support/sum.ts";
 import type { Request } from "./read.ts";
@@ -66,7 +67,7 @@ export function withoutRoom(request: Request): TrackedCall[] {
   );
 }
 
-/** Each step comes back whole, before the note of its run. */
+/** Each step comes back whole, and no note counts it as folded any more. */
 export function unfold(request: Request, draft: Draft, from: number): void {
   const steps = stepsThatFit(
     request,
@@ -76,8 +77,39 @@ export function unfold(request: Request, draft: Draft, from: number): void {
     const own = steps.filter(({ index }) => first <= index && index <= last);
     if (own.length === 0) continue;
     const kept = [...fold.kept, ...own.map(({ source, index }): Place => [source.id, index])];
-    draft.fold((serial) => ({ ...fold, serial, kept: kept.sort((a, b) => a[1] - b[1]) }));
+    const notes = notesWithout(request, fold, new Set(own));
+    draft.fold((serial) => ({ ...fold, serial, notes, kept: kept.sort((a, b) => a[1] - b[1]) }));
   }
+}
+
+/** Each piece that is left of a run gets a note. The digest, which follows a note's first line, stays in its place. */
+function notesWithout(
+  { history, layout }: Request,
+  fold: Fold,
+  returning: ReadonlySet<TrackedMessage>,
+): Fold["notes"] {
+  const { messages } = history;
+  return fold.notes.flatMap((note) => {
+    const [place, text] = note;
+    const last = history.message(place[0])?.index ?? -1;
+    let first = last + 1;
+    while (first > 0 && layout.foldOf(messages[first - 1]!) === fold) first--;
+    const run = messages.slice(first, last + 1);
+    if (!run.some((message) => returning.has(message))) return [note];
+
+    const pieces: [Place, string][] = [];
+    let piece: TrackedMessage[] = [];
+    for (const [at, message] of run.entries()) {
+      if (returning.has(message)) continue;
+      piece.push(message);
+      if (at + 1 < run.length && !returning.has(run[at + 1]!)) continue;
+      pieces.push([[message.source.id, message.index], runNote(runOf(piece))]);
+      piece = [];
+    }
+    const ownLine = returning.has(run.at(-1)!) ? [] : [pieces.pop()![1]];
+    const lines = [...ownLine, ...text.split("\n").slice(1)];
+    return lines.length > 0 ? [...pieces, [place, lines.join("\n")] as const] : pieces;
+  });
 }
 
 /** A note with the user's earlier words goes after a new summary. It is a fold that takes nothing out. */

@@ -9,7 +9,14 @@ const numRuns = Number(process.env.STORIES ?? 40);
 const seed = Number(process.env.SEED ?? 1);
 
 test.each(HOSTS)("every request to $name keeps the promises", { timeout: numRuns * 5000 }, async (host) => {
-  const coverage: Coverage = { requests: 0, pointers: 0, removals: 0, droppedThoughts: 0, recalls: 0 };
+  const coverage: Coverage = {
+    requests: 0,
+    pointers: 0,
+    removals: 0,
+    droppedThoughts: 0,
+    recalls: 0,
+    folded: 0,
+  };
   const keepsPromises = fc.property(story, (told) => new Simulation(told, host, coverage).play());
   await fc.assert(keepsPromises, { numRuns, seed, endOnFailure: !process.env.SHRINK });
   for (const [what, count] of Object.entries(coverage)) expect(count, what).toBeGreaterThan(numRuns);

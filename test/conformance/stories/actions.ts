@@ -86,6 +86,7 @@ const action = fc.oneof(
 export const story = fc.record({
   model,
   supersedeWrites: fc.boolean(),
+  folds: fc.boolean(),
   actions: fc.array(action, { minLength: 25, maxLength: 60 }),
 });
 

@@ -36,6 +36,53 @@ export function pairs(sent: Block[], whole: Block[]): Pair[] {
   }));
 }
 
+export const isNote = (block: Block) => block.kind === "user" && block.text.startsWith("[dcp");
+
+/** Every message of a story has a text of its own, which only its reasoning precedes. */
+function messagesOf(blocks: Block[]) {
+  const messages: Block[][] = [];
+  for (const [at, block] of blocks.entries()) {
+    if ("tool" in block || blocks[at - 1]?.kind === "thinking") messages.at(-1)!.push(block);
+    else messages.push([block]);
+  }
+  return messages;
+}
+
+/**
+ * The history with the request's folds: only steps without a protected call may be missing, and one note stands for
+ * each run of them. Words may go only from a window that is too small. The other promises are then checked against this.
+ */
+export function withFoldsOf(sent: Block[], whole: Block[], mayLoseWords: boolean): Block[] {
+  const notes = sent.filter(isNote) as Of<"user">[];
+  for (const { text } of notes)
+    expect(text.split("\n").filter((line) => !/^(\[dcp |\|)/.test(line))).toEqual([]);
+  const said = new Set(sent.flatMap((block) => ("tool" in block ? [] : block.text)));
+  const isFolded = (message: Block[] = []) =>
+    (mayLoseWords || all(message, "call").length > 0) &&
+    withoutThinking(message).some((block) => !("tool" in block) && !said.has(block.text));
+  const expected = messagesOf(whole).flatMap((message, at, messages) => {
+    if (!isFolded(message)) return message;
+    expect(all(message, "call").filter(mayLoseWords ? namesProtectedFile : mustStayInView)).toEqual([]);
+    if (isFolded(messages[at + 1])) return [];
+    expect(notes.some(isRunNote), "a note stands for the folded steps").toBe(true);
+    return notes.splice(notes.findIndex(isRunNote), 1);
+  });
+  // A digest stays when the steps before it are restored.
+  for (const digest of notes.filter((note) => !isRunNote(note))) {
+    const following = withoutThinking(sent).length - withoutThinking(sent).indexOf(digest) - 1;
+    const before = withoutThinking(expected).at(-1 - following)!;
+    expected.splice(expected.indexOf(before) + 1, 0, digest);
+  }
+  return expected;
+}
+
+const isRunNote = ({ text }: Of<"user">) => text.startsWith("[dcp folded");
+
+const namesProtectedFile = ({ input }: Of<"call">) => Object.values(input).includes(PROTECTED_FILE);
+/** A subagent's answer counts as words. */
+const mustStayInView = (call: Of<"call">) =>
+  namesProtectedFile(call) || ["task", "subagent"].includes(call.tool);
+
 export function wordsAndCallsStay(sent: Block[], whole: Block[]) {
   const outline = (block: Block) =>
     "tool" in block ? [block.kind, block.tool, "failed" in block && block.failed] : block;
@@ -60,8 +107,7 @@ export function nothingIsReworded({ sentCall, sent, call, original }: Pair) {
 }
 
 export function protectedIsUntouched({ sentCall, sent, call, original }: Pair) {
-  const namesProtectedFile = Object.values(call.input).includes(PROTECTED_FILE);
-  if (namesProtectedFile || ["task", "subagent", "discard", "extract"].includes(call.tool)) {
+  if (mustStayInView(call) || ["discard", "extract"].includes(call.tool)) {
     expect([sentCall, sent]).toEqual([call, original]);
   }
 }

@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import type { Call } from "../../../kernel/index.ts";
 import { call } from "../../kernel/chat.ts";
 import { App, Chat, type Sent } from "../chat.ts";
-import { BOUND_OPUS, type Block, type Host } from "../driver.ts";
+import { BOUND_OPUS, SMALL_LOCAL, type Block, type Host } from "../driver.ts";
 import { PROTECTED_FILE, type Action, type CallAction, type Story } from "./actions.ts";
 import { toCall } from "./calls.ts";
 import * as promises from "./promises.ts";
@@ -21,12 +21,16 @@ class Session extends Chat {
 }
 
 /** How often the interesting things happened, so that a test can tell that its checks had work to do. */
-export type Coverage = Record<"requests" | "pointers" | "removals" | "droppedThoughts" | "recalls", number>;
+export type Coverage = Record<
+  "requests" | "pointers" | "removals" | "droppedThoughts" | "recalls" | "folded",
+  number
+>;
 
 export class Simulation {
   private readonly app: App;
   private readonly thoughts = new Map<string, promises.Thought>();
   private session: Session;
+  private hasMetSmallWindow = false;
   private opening: string | undefined;
 
   constructor(
@@ -40,7 +44,7 @@ export class Simulation {
       // Stories are short, so results have to age quickly.
       strategies: {
         stale: { fileSteps: 4, otherSteps: 2, recentSteps: 1 },
-        fold: { enabled: false },
+        fold: { enabled: story.folds, recentSteps: 1 },
         supersedeWrites: { enabled: story.supersedeWrites },
       },
     };
@@ -69,7 +73,7 @@ export class Simulation {
         return this.request(action.overlaps);
       }
       case "prompt":
-        if (!action.afterAbort) this.answer(true).text = "Done.";
+        if (!action.afterAbort) this.answer(true);
         session.model = action.model ?? session.model;
         return this.prompt(action.words);
       case "pause":
@@ -103,7 +107,7 @@ export class Simulation {
         if (branches.length === 0) return;
         const [branch] = branches.splice(action.pick % branches.length, 1, { messages, previous });
         Object.assign(session, branch);
-        this.answer(true).text = "Done.";
+        this.answer(true);
         return this.prompt("Back here.");
       }
       case "fork": {
@@ -126,6 +130,7 @@ export class Simulation {
 
   private answer(thinks: boolean) {
     const message = this.session.add("assistant");
+    message.text = `Step ${message.id}`;
     if (!thinks) return message;
     message.thinking = `thought ${message.id}`;
     this.thoughts.set(message.thinking, {
@@ -136,7 +141,8 @@ export class Simulation {
   }
 
   private prompt(text: string) {
-    this.session.add("user", { text });
+    const message = this.session.add("user");
+    message.text = `${text} ${message.id}`;
     return this.request(false);
   }
 
@@ -168,19 +174,23 @@ export class Simulation {
 
   private async request(overlaps: boolean) {
     const { session, coverage } = this;
+    this.hasMetSmallWindow ||= session.model === SMALL_LOCAL;
     const prunesBefore = this.prunes();
     const finished: Sent[] = [];
     const send = async () => finished.push(await session.send());
     await Promise.all([send(), overlaps && send()]);
     const sent = finished.at(-1)!;
-    const { blocks, whole } = sent;
+    const { blocks } = sent;
+    const whole = promises.withFoldsOf(blocks, sent.whole, this.hasMetSmallWindow);
     const isPrune = this.prunes() > prunesBefore;
     if (!isPrune) expect(finished[0]).toEqual(sent);
 
     expect(sent.opening).toBe((this.opening ??= sent.opening));
     promises.wordsAndCallsStay(blocks, whole);
     promises.reasoningIsLegal(blocks, whole, this.thoughts);
-    if (session.previous && !isPrune)
+    // A restored call brings its step back, which moves all that follows.
+    const mayUnfold = session.mayRestore && session.previous?.some(promises.isNote);
+    if (session.previous && !isPrune && !mayUnfold)
       promises.prefixIsKept(blocks, session.previous, whole, session.mayRestore);
     const exchanges = promises.pairs(blocks, whole);
     promises.noPointerDangles(exchanges);
@@ -192,6 +202,7 @@ export class Simulation {
 
     session.previous = blocks;
     coverage.requests++;
+    coverage.folded += Number(blocks.some(promises.isNote));
     coverage.pointers += exchanges.filter(({ sent }) => /^\[dcp .*: see /m.test(sent.text)).length;
     coverage.removals += exchanges.filter(({ sent }) => promises.isRemoved(sent.text)).length;
     coverage.droppedThoughts += whole.length - blocks.length;
@@ -213,7 +224,10 @@ export class Simulation {
 
   private prunes() {
     try {
-      return readFileSync(join(this.app.dataDirectory, "dcp.log"), "utf8").split('"msg":"pruned"').length - 1;
+      return (
+        readFileSync(join(this.app.dataDirectory, "dcp.log"), "utf8").split(/"msg":"(?:pruned|folded)"/)
+          .length - 1
+      );
     } catch {
       return 0;
     }
