@@ -5,12 +5,17 @@ import { toAttachment } from "../neutral.ts";
 import type { RequestPart } from "./api.ts";
 import type { StoredFile } from "./stored.ts";
 
+/** A text that starts so gives the path of the image that follows it. */
+const LABEL = "Attached file: ";
+
 /** Undefined for a part that holds no attached file, or one in a form that we could not give back. */
-export function readAttachment(part: RequestPart): Call | undefined {
+export function readAttachment(part: RequestPart, previous: RequestPart | undefined): Call | undefined {
   if (part.type === "media") {
     const { data, mediaType } = part.media?.source ?? {};
     if (typeof data !== "string") return undefined;
-    return toAttachment({ filename: part.filename }, "", `data:${mediaType};base64,${data}`);
+    const isLabelled = previous?.type === "text" && previous.text.startsWith(LABEL);
+    const input = isLabelled ? { path: previous.text.slice(LABEL.length) } : { filename: part.filename };
+    return toAttachment(input, "", `data:${mediaType};base64,${data}`);
   }
   const file = part.type === "text" && part.metadata?.attachment;
   if (!file) return undefined;
@@ -26,12 +31,16 @@ export function rewriteAttachment(part: RequestPart, { result, dropAttachments }
 }
 
 /** A stored file as a request holds it. */
-export function toFilePart({ mime, data = "", name, description, source }: StoredFile): RequestPart {
-  if (mime.startsWith("image/") || mime === "application/pdf")
-    return { type: "media", media: { source: { data, mediaType: mime } }, filename: name };
+export function toFileParts({ mime, data = "", name, description, source }: StoredFile): RequestPart[] {
+  if (mime.startsWith("image/") || mime === "application/pdf") {
+    const media = { type: "media", media: { source: { data, mediaType: mime } }, filename: name } as const;
+    return source?.uri?.startsWith("file:")
+      ? [{ type: "text", text: LABEL + fileURLToPath(source.uri) }, media]
+      : [media];
+  }
   const kind = mime === "application/x-directory" ? "directory" : "file";
   const heading = `Attached ${kind}: ${name ?? source?.uri ?? "inline attachment"}`;
   const about = description === undefined ? "" : `Description: ${description}\n`;
   const text = `\n\n${heading}\n${about}\n${Buffer.from(data, "base64").toString()}`;
-  return { type: "text", text, metadata: { attachment: { source, name } } };
+  return [{ type: "text", text, metadata: { attachment: { source, name } } }];
 }

@@ -3,7 +3,7 @@ import type { Message, ModelName } from "../../kernel/index.ts";
 import { isRecord } from "../../host-shared/json.ts";
 import { toUsage } from "../neutral.ts";
 import type { RequestPart, ToolResult } from "./api.ts";
-import { toFilePart } from "./attachments.ts";
+import { toFileParts } from "./attachments.ts";
 import { CHECKPOINT_TAG, readRequest, type Timing } from "./messages.ts";
 import type { CallMetadata, ModelRef, StoredAssistant, StoredMessage } from "./stored.ts";
 
@@ -57,7 +57,7 @@ function contentOf(stored: StoredMessage): RequestPart[] {
       return [
         ...(stored.skills ?? []).map((skill) => text(skill.text)),
         text(stored.text),
-        ...(stored.files ?? []).map(toFilePart),
+        ...(stored.files ?? []).flatMap(toFileParts),
       ];
     case "synthetic":
     case "skill":

@@ -104,8 +104,10 @@ function readMessage(
   let calls: Call[] = NONE;
   let attachments = 0;
   const { time, model, usage, innerCalls } = timingOf(id);
+  let previous: RequestPart | undefined;
   for (const part of source.content) {
-    const attachment = role === "user" ? readAttachment(part) : undefined;
+    const attachment = role === "user" ? readAttachment(part, previous) : undefined;
+    previous = part;
     if (attachment) {
       calls = append(calls, attachment);
       exchanges.push({ call: attachment, part, at });
