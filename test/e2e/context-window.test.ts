@@ -19,7 +19,7 @@ describe.each(LINES)("near the end of the window on OpenCode %i", (line) => {
     const session = await host.session({ files, model: SMALL });
     await work(session, 8);
     expect(session.compactions).toHaveLength(0);
-    expect(session.lastRequest.texts("user")).toEqual([1, 2, 3, 4, 5, 6, 7, 8].map((n) => `Do task ${n}`));
+    expect(session.lastRequest.prompts).toEqual([1, 2, 3, 4, 5, 6, 7, 8].map((n) => `Do task ${n}`));
   });
 
   test("with compaction off, a turn that would overflow goes on", async () => {
@@ -51,7 +51,7 @@ describe.each(LINES)("near the end of the window on OpenCode %i", (line) => {
       const session = await outgrowSmallWindow({ config: withoutCompaction });
       const [first] = await session.prompt("Go on", [], { model: SMALL });
       expect(first.tokens).toBeLessThanOrEqual(limit.context - limit.output);
-      expect(first.texts("user")).toEqual(["Read it all", "Go on"]);
+      expect(first.prompts).toEqual(["Read it all", "Go on"]);
     });
 
     // Both hosts compare the last reported usage with the new window before any plugin sees the request.

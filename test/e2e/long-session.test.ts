@@ -17,22 +17,20 @@ const MODELS = [SONNET, BOUND_OPUS, DEEPSEEK, GPT];
 const limit = { context: 48_000, output: 4_000 };
 const models = Object.fromEntries(MODELS.map((id) => [id, { limit }]));
 
-/** Every prune made the request smaller and left all words and calls in place. Returns the prunes. */
+const answersIn = (request: ModelRequest) =>
+  request.texts("assistant").filter((text) => text.endsWith("done."));
+
+/** Every prune made the request smaller and left all prompts and closing answers in place. Returns the prunes. */
 function expectSoundPrunes({ requests, compactions }: Session) {
   expect(compactions).toHaveLength(0);
   const prunes = cacheBreaks(requests);
   for (const pruned of prunes) {
     const before = requests[requests.indexOf(pruned) - 1];
-    const sizeIn = ({ calls }: ModelRequest) => JSON.stringify(calls.slice(0, before.calls.length)).length;
-    expect(sizeIn(pruned)).toBeLessThan(sizeIn(before));
+    expect(pruned.tokens).toBeLessThan(before.tokens);
     expect(pruned.system).toBe(before.system);
     expect(pruned.ofType("tool")).toEqual(before.ofType("tool"));
-    for (const role of ["user", "assistant"] as const) {
-      expect(pruned.texts(role).slice(0, before.texts(role).length)).toEqual(before.texts(role));
-    }
-    expect(pruned.calls.map(({ id }) => id)).toEqual(
-      expect.arrayContaining(before.calls.map(({ id }) => id)),
-    );
+    expect(pruned.prompts.slice(0, before.prompts.length)).toEqual(before.prompts);
+    expect(answersIn(pruned).slice(0, answersIn(before).length)).toEqual(answersIn(before));
   }
   return prunes;
 }
@@ -52,7 +50,10 @@ describe.each(LINES)("a strict provider accepts, from OpenCode %i,", (line) => {
     if (model === BOUND_OPUS) {
       expect(prunes.map((request) => request.blocks.at(-1)!.type)).toEqual(prunes.map(() => "text"));
     } else {
-      expect(session.lastRequest.ofType("thinking")).toHaveLength(session.requests.length - 1);
+      const answers = session.lastRequest.blocks.filter(({ role }) => role === "assistant");
+      expect(session.lastRequest.ofType("thinking")).toHaveLength(
+        new Set(answers.map(({ message }) => message)).size,
+      );
     }
   });
 

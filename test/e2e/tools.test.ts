@@ -76,7 +76,7 @@ describe.each(LINES)("the model's tools on OpenCode %i", (line) => {
   });
 
   test("recall gives lines, matches, images and left-out arguments", async () => {
-    const session = await host.session({ files });
+    const session = await host.session({ files, dcp: { strategies: { fold: { enabled: false } } } });
     const draft = sourceFile("draft", 100);
     const filler = ["a", "b", "c", "d", "e"].map((word) => shell(`echo ${word}`));
     await session.prompt("Go", [

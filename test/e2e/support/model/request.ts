@@ -79,6 +79,11 @@ export class ModelRequest {
     });
   }
 
+  /** The user's messages, without those that we add. */
+  get prompts() {
+    return this.texts("user").filter((text) => !text.startsWith("[dcp"));
+  }
+
   get results() {
     return this.calls.map((call) => call.result);
   }
