@@ -49,4 +49,4 @@ export { messageOf } from "./support/errors.ts";
 export { isRecord } from "./support/is-record.ts";
 export { ATTACHMENT_TOKENS } from "./support/estimate.ts";
 export { sum } from "./support/sum.ts";
-export { count, dollars, printable, tokenCount } from "./support/wording.ts";
+export { count, dollars, excerpt, printable, tokenCount } from "./support/wording.ts";

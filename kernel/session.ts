@@ -64,7 +64,7 @@ export class Session {
       history.forget(history.messages.filter(({ isReleased }) => isReleased));
     await history.update(messages);
     if (ledger.state.lastHandle === 0 && !ledger.state.request) await this.inheritFromParent();
-    ledger.register(history.calls);
+    ledger.register(history.inMemory.flatMap(({ calls }) => calls));
     this.publishOpening();
   }
 
@@ -109,9 +109,7 @@ export class Session {
 
     if (sent === layout && history.characters < this.tidiedCharacters + FOLDED_CHARACTERS) return;
     const wanted = new Set(unfolding);
-    const folded = history.messages.filter(
-      (each) => !each.isReleased && sent.foldOf(each) && !wanted.has(each),
-    );
+    const folded = history.inMemory.filter((each) => sent.foldOf(each) && !wanted.has(each));
     let characters = sum(folded, (message) => message.characters);
     const old =
       characters > 2 * FOLDED_CHARACTERS

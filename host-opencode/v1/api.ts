@@ -1,5 +1,6 @@
 /** The part of OpenCode 1's plugin API that we use, after `@opencode-ai/plugin` 1.19. */
 import type { z } from "zod";
+import { excerpt } from "../../kernel/index.ts";
 import type { Cost } from "../neutral.ts";
 import type { StoredMessage, UserInfo } from "./stored.ts";
 
@@ -129,7 +130,7 @@ export interface Hooks {
 /** The reply's data. Rejects if OpenCode answered with an error. */
 export async function dataOf<T>(reply: Reply<T>): Promise<T | undefined> {
   const { data, error } = await reply;
-  if (error) throw new Error(`OpenCode answered ${JSON.stringify(error).slice(0, 200)}`);
+  if (error) throw new Error(`OpenCode answered ${excerpt(JSON.stringify(error), 0, 200)}`);
   return data;
 }
 

@@ -1,5 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { isRecord } from "../support/is-record.ts";
+import { excerpt } from "../support/wording.ts";
 import type { KeyPath } from "./values.ts";
 
 const MAX_QUOTED = 60;
@@ -9,7 +10,7 @@ export function quote(value: unknown): string {
   if (Array.isArray(value)) return "a list";
   if (isRecord(value)) return "an object";
   if (typeof value !== "string") return String(value);
-  const short = value.length > MAX_QUOTED ? `${value.slice(0, MAX_QUOTED)}…` : value;
+  const short = excerpt(value, 0, MAX_QUOTED);
   return JSON.stringify(short).replaceAll(
     /(?! )[\p{C}\p{Z}]/gu,
     (invisible) => `\\u${invisible.codePointAt(0)?.toString(16).padStart(4, "0")}`,

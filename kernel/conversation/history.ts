@@ -12,6 +12,8 @@ import { callKey, type TrackedCall, type TrackedMessage } from "./tracked.ts";
 export class History {
   messages: readonly TrackedMessage[] = [];
   calls: readonly TrackedCall[] = [];
+  /** Those whose text has not been released, as of the last update. */
+  inMemory: readonly TrackedMessage[] = [];
   /** The host's own objects, by index, while a job runs. */
   given: readonly Message[] = [];
   /** Of the text that is in memory. */
@@ -32,6 +34,7 @@ export class History {
 
     const messages = found as TrackedMessage[];
     const calls: TrackedCall[] = [];
+    const inMemory: TrackedMessage[] = [];
     const allSteps = sum(sources, ({ role }) => Number(role === "assistant"));
     let steps = 0;
     for (let index = 0; index < messages.length; index++) {
@@ -42,10 +45,12 @@ export class History {
       message.userTurns = index + 1 - steps;
       message.age = allSteps - steps;
       for (const call of message.calls) calls.push(call);
+      if (!message.isReleased) inMemory.push(message);
     }
     this.given = sources;
     this.messages = messages;
     this.calls = calls;
+    this.inMemory = inMemory;
     this.characters = characters;
   }
 

@@ -15,7 +15,7 @@ import { sum } from "../support/sum.ts";
 import type { Priced } from "./price.ts";
 import type { Request } from "./read.ts";
 
-const OWN_TOOLS = new Set(["recall", "discard", "extract"]);
+const OWN_TOOLS = ["recall", "discard", "extract"];
 const SUMMARISER = "avoided compactions";
 /** A compaction after a request of this share of the threshold was the host's doing, and not the user's. */
 const NEARLY_FULL = 0.85;
@@ -30,17 +30,14 @@ export function accountFor(request: Request, priced: Priced): Billed {
   const { history, ledger, previous, prompt } = request;
   const { cache, scale, model } = priced;
   const fixed = priced.fixedTokens - prompt.tokens;
-  const sizeOf = (message: TrackedMessage): number =>
-    scale *
-    (originalTokens(message) -
-      sum(message.calls, (call) => (isOurs(call) ? call.inputTokens + call.resultTokens : 0)));
+  const sizeOf = (message: TrackedMessage): number => scale * tokensWithoutUs(message);
 
   const start = previous?.wasCompacted ? undefined : history.message(ledger.request?.baselineFrom ?? "");
   let inView = history.messages.slice(start?.index);
   const opening = fixed + (start ? SUMMARY_TOKENS : 0);
-  const sent =
-    opening + sum(inView, (message) => (message.index < (previous?.messages ?? 0) ? sizeOf(message) : 0));
   let tokens = opening + sum(inView, sizeOf);
+  const sent =
+    tokens - sum(history.messages.slice(Math.max(start?.index ?? 0, previous?.messages ?? 0)), sizeOf);
   let cached = cache.state === "warm" ? sent : cache.holdsFixed ? fixed : 0;
 
   // Where the host does not compact by itself, the user would have had to.
@@ -102,8 +99,14 @@ function wasOnlyPostponed({ previous, ledger }: Request, priced: Priced, compact
   return priced.fixedTokens + priced.scale * countedTokens >= NEARLY_FULL * compactsAt;
 }
 
+function tokensWithoutUs(message: TrackedMessage): number {
+  let tokens = originalTokens(message);
+  for (const call of message.calls) if (isOurs(call)) tokens -= call.inputTokens + call.resultTokens;
+  return tokens;
+}
+
 function isOurs({ source }: TrackedCall): boolean {
-  return OWN_TOOLS.has(source.tool);
+  return OWN_TOOLS.includes(source.tool);
 }
 
 /** Only what the host would still have sent counts as saved. */
@@ -116,12 +119,17 @@ function creditsFor(
   const credit = (by: string, tokens: number): void => {
     if (tokens > 0) savedBy.set(by, (savedBy.get(by) ?? 0) + Math.round(tokens * scale));
   };
-  for (const message of inView) {
-    const fold = draft.layout.foldOf(message);
-    if (fold) {
-      credit(fold.by, originalTokens(message));
-      continue;
-    }
+  const { layout } = draft;
+  const from = inView[0]!.index;
+  for (const { fold, first, last } of layout.folds.filter((each) => each.last >= from)) {
+    const start = Math.max(first, from);
+    const kept = layout.messages.slice(layout.positionOf(start), layout.positionOf(last + 1));
+    credit(
+      fold.by,
+      sum(inView.slice(start - from, last + 1 - from), originalTokens) - sum(kept, originalTokens),
+    );
+  }
+  for (const message of layout.messages.slice(layout.positionOf(from))) {
     for (const call of message.calls) for (const { by, saved } of draft.changesOf(call)) credit(by, saved);
     credit("invalidated reasoning", draft.droppedReasoningTokens(message));
   }

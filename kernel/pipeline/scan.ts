@@ -33,7 +33,7 @@ export async function scan(
 ): Promise<Scan> {
   const { history, config } = request;
   const deadline = new Deadline(config.workers.deadlineMs);
-  const inMemory = history.messages.filter(({ isReleased }) => !isReleased);
+  const { inMemory } = history;
   try {
     const { errors, strategies: installed } = await deadline.race(request.strategies());
     await deadline.race(scanner.count(inMemory));

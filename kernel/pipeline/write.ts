@@ -12,7 +12,7 @@ export const UNTOUCHED: Outgoing = {
 };
 
 export function write({ history }: Request, draft: Draft): Outgoing {
-  const { given, messages } = history;
+  const { given } = history;
   const rewrites = new Map<Call, Rewrite>();
   const withoutReasoning = new Set<Message>();
   for (const message of draft.messages) {
@@ -23,10 +23,12 @@ export function write({ history }: Request, draft: Draft): Outgoing {
     }
   }
   const folded = new Set<Message>();
-  for (const { first, last } of draft.layout.folds) {
-    for (let index = first; index <= last; index++)
-      if (draft.isFolded(messages[index]!)) folded.add(given[index]!);
+  let index = 0;
+  for (const sent of draft.messages) {
+    while (index < sent.index) folded.add(given[index++]!);
+    index++;
   }
+  while (index < given.length) folded.add(given[index++]!);
   const notes = new Map([...draft.layout.notes].map(([{ index }, text]) => [given[index]!, text]));
   return { rewrites, withoutReasoning, folded, notes };
 }

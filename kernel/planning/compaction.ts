@@ -13,7 +13,7 @@ export const SUMMARY_TOKENS = 2000;
 /** A host shows its summariser only the start of each result. */
 export const SUMMARISED_RESULT_TOKENS = 550;
 
-/** OpenCode's defaults. A small window gets a share of itself instead. */
+/** What hosts do by default. A small window gets a share of itself instead. */
 const ROOM_FOR_OUTPUT = { tokens: 32_000, share: 0.25 };
 const KEPT_TAIL = { tokens: 15_000, share: 0.25 };
 /** As a multiple of the input price, for a model without listed prices. */

@@ -54,7 +54,7 @@ export function contextReport(request: Request, { before, after }: Decisions): C
     compactsAt: model.compactsAt,
     usersLimit: usersLimitFor(model, request.config),
     dearerFrom: after.limit?.kind === "tier" ? after.limit.tokens : undefined,
-    foldedSteps: runOf(history.messages.filter((message) => after.draft.isFolded(message))).steps,
+    foldedSteps: runOf(history.messages.filter((message) => before.draft.isFolded(message))).steps,
     compactionsAvoided: request.ledger.totals.compactionsAvoided,
     cache: cacheReading(request, before),
   };
