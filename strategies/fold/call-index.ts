@@ -4,6 +4,7 @@ import { diagnosticsOf, verdictOf } from "../support/diagnostics.ts";
 import { memoize } from "../support/memoize.ts";
 import { latest } from "./latest.ts";
 
+const GRAPHEMES = new Intl.Segmenter();
 /** A result as short as this stands in its line, and so does a diagnostic. */
 const SHORT = { result: 120, diagnostic: 240 };
 const NO_OUTPUT = /^\(.*no output\)$/;
@@ -24,7 +25,7 @@ const lineOf = memoize((call: ToolCall): string => {
   const outcome = [call.facts.failed ? "failed" : "", outcomeOf(call).replace(/\s+/g, " ").trim()].filter(
     Boolean,
   );
-  return `#${call.handle} ${call.facts.label}${outcome.length > 0 ? ` → ${outcome.join(": ")}` : ""}`;
+  return `#${call.handle} ${labelOf(call)}${outcome.length > 0 ? ` → ${outcome.join(": ")}` : ""}`;
 });
 
 function outcomeOf(call: ToolCall): string {
@@ -35,4 +36,15 @@ function outcomeOf(call: ToolCall): string {
   const diagnostic = lines[diagnosticsOf(call)[0]?.start ?? -1] ?? "";
   const isPlain = diagnostic.length <= SHORT.diagnostic && !diagnostic.includes("\x1b");
   return verdictOf(call) || (isPlain ? diagnostic : "");
+}
+
+/** A command's label is often cut within its first path, so long paths give up their upper folders first. */
+function labelOf({ tool, facts: { label, command } }: ToolCall): string {
+  if (!command || !label.endsWith("…")) return label;
+  const line = `${tool} ${command.slice(0, 1000)}`
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .replace(/(?<= )(?:\/[\w.@-]+){2,}((?:\/[\w.@-]+){2})/g, "…$1");
+  if (line.length <= label.length && command.length <= 1000) return line.trimEnd();
+  const { index = 0 } = GRAPHEMES.segment(line).containing(Math.min(label.length, line.length) - 1) ?? {};
+  return `${line.slice(0, index)}…`;
 }

@@ -51,6 +51,16 @@ test("each call has a line with its handle and outcome", async () => {
   ]);
 });
 
+test("a long command's line gives up its upper folders before its words", async () => {
+  const folder = "/home/user/workspaces/project/packages/coding-agent/src/modes/interactive";
+  const digest = await digestOf([
+    command(`cd ${folder} && npm run check`, lines(30)),
+    command(`cd ${folder} && echo ${"👨‍👩‍👧".repeat(40)}`, lines(30)),
+  ]);
+  expect(digest).toContain("| #2 shell cd …/modes/interactive && npm run check");
+  expect(digest).toMatch(/^\| #3 shell cd …\/modes\/interactive && echo (👨‍👩‍👧)+…$/mu);
+});
+
 test("the digest stays within a share of the window, and the oldest lines go", async () => {
   const steps = Array.from({ length: 60 }, (_, n) => write(`src/module${n}.ts`, lines(60, `someName${n}`)));
   const digest = await digestOf([steps.slice(0, 30), steps.slice(30)], { limit: 20_000 });
