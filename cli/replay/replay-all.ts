@@ -1,8 +1,9 @@
-import { count, messageOf, type Config } from "../../kernel/index.ts";
+import { count, messageOf, sum, type Config } from "../../kernel/index.ts";
 import { NoSessionError, type Session, type Source } from "./input/source.ts";
 import type { Progress } from "./progress.ts";
 import { requestCountOf, type Replayer } from "./replayer.ts";
 import type { Remark, ReplayedSession } from "./report.ts";
+import { textsIn } from "./simulation/request.ts";
 
 export interface Outcome {
   readonly replayed: ReplayedSession[];
@@ -10,48 +11,74 @@ export interface Outcome {
   readonly errors: Remark[];
 }
 
-/** Never rejects: a source that fails is in `errors`, and the others still run. */
+/** So that the host's thread and a worker are both busy. A long session runs alone, which bounds the memory. */
+const AT_A_TIME = { sessions: 3, characters: 4_000_000 };
+
+interface Started {
+  readonly source: string;
+  readonly id: string;
+  readonly requests: number;
+}
+
+/** Never rejects: a source that fails is in `errors`, and the others still run. Results keep the sources' order. */
 export async function replayAll(
   sources: readonly Source[],
   replayer: Replayer,
   settings: Config,
   progress: Progress,
 ): Promise<Outcome> {
-  const outcome: Outcome = { replayed: [], skipped: [], errors: [] };
+  const replayed: ReplayedSession[] = [];
+  const remarks = { skipped: [] as Remark[], errors: [] as Remark[] };
+  const started: Started[] = [];
+  const running = new Map<Promise<void>, number>();
+  const isFull = (more: number): boolean =>
+    running.size >= AT_A_TIME.sessions ||
+    (running.size > 0 && more + sum(running.values(), (size) => size) > AT_A_TIME.characters);
+
   for (const [index, { name: source, load, mayBeOther }] of sources.entries()) {
     const position = `Session ${index + 1} of ${sources.length}`;
-    try {
-      progress.show(`${position}: reading ${source}`);
-      const session = await load((read) => progress.show(`${position}: read ${Math.round(read / 1e6)} MB`));
-      const { agent, id, title, damagedLines } = session;
-      const requests = requestCountOf(session);
-      const reason = reasonToSkip(session, requests, settings, outcome.replayed);
-      if (damagedLines) progress.say(`${source}: left out ${count(damagedLines, "damaged line")}`);
-      if (reason) {
-        outcome.skipped.push({ source, message: reason });
-        continue;
-      }
-      const onStep = (done: number): void => progress.show(`${position}, request ${done} of ${requests}`);
-      outcome.replayed.push({ source, agent, id, title, ...(await replayer.replay(session, onStep)) });
-    } catch (error) {
+    const fail = (error: unknown): void => {
       const isOther = mayBeOther && error instanceof NoSessionError;
-      outcome[isOther ? "skipped" : "errors"].push({ source, message: messageOf(error) });
+      remarks[isOther ? "skipped" : "errors"][index] = { source, message: messageOf(error) };
+    };
+    while (isFull(0)) await Promise.race(running.keys());
+    progress.show(`${position}: reading ${source}`);
+    const onRead = (read: number): void => progress.show(`${position}: read ${Math.round(read / 1e6)} MB`);
+    const session = await load(onRead).catch(fail);
+    if (!session) continue;
+
+    const { agent, id, title, damagedLines } = session;
+    const requests = requestCountOf(session);
+    const reason = reasonToSkip(session, requests, settings, started);
+    if (damagedLines) progress.say(`${source}: left out ${count(damagedLines, "damaged line")}`);
+    if (reason) {
+      remarks.skipped[index] = { source, message: reason };
+      continue;
     }
+    const size = sum(session.messages, (message) => sum(textsIn(message), ({ length }) => length));
+    while (isFull(size)) await Promise.race(running.keys());
+    started.push({ source, id, requests });
+    const replay: Promise<void> = replayer
+      .replay(session, (done) => progress.show(`${position}, request ${done} of ${requests}`))
+      .then((result) => void (replayed[index] = { source, agent, id, title, ...result }), fail)
+      .finally(() => running.delete(replay));
+    running.set(replay, size);
   }
+  await Promise.all(running.keys());
   progress.clear();
-  return outcome;
+  return { replayed: replayed.flat(), skipped: remarks.skipped.flat(), errors: remarks.errors.flat() };
 }
 
 function reasonToSkip(
   { id, isSubAgent }: Session,
   requests: number,
   settings: Config,
-  earlier: readonly ReplayedSession[],
+  earlier: readonly Started[],
 ): string | undefined {
   if (requests === 0) return "it holds no request to a model";
   if (isSubAgent && !settings.experimental.allowSubAgents) {
     return "a subagent's session is pruned only with experimental.allowSubAgents";
   }
-  const twin = earlier.find((other) => other.id === id && other.steps.length === requests);
+  const twin = earlier.find((other) => other.id === id && other.requests === requests);
   return twin && `it is the same session as ${twin.source}`;
 }
