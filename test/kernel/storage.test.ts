@@ -91,21 +91,28 @@ describe("the data folder", () => {
 });
 
 describe("a ledger", () => {
-  test("of format 1 opens whole", async () => {
-    const stored = new Chat(new App({ strategies: [] }), "ses_fixture");
-    fs.cpSync(fileURLToPath(new URL("./fixtures/format-1", import.meta.url)), stored.app.dataDirectory, {
-      recursive: true,
-    });
+  test.each([
+    { format: 1, handle: 2, totals: { requests: 6, prunes: 1, shortenedCalls: 2 } },
+    { format: 2, handle: 10, totals: { requests: 15, folds: 1, shortenedCalls: 1 } },
+  ])("of format $format opens whole", async ({ format, handle, totals }) => {
+    const stored = new Chat(new App({ strategies: [], canFold: true }), "ses_fixture");
+    fs.cpSync(
+      fileURLToPath(new URL(`./fixtures/format-${format}`, import.meta.url)),
+      stored.app.dataDirectory,
+      {
+        recursive: true,
+      },
+    );
     const session = JSON.parse(fs.readFileSync(join(stored.app.dataDirectory, "session.json"), "utf8"));
     Object.assign(stored, { messages: session.messages, model: BOUND_OPUS });
 
-    expect(await allTotals(stored.app)).toMatchObject([{ requests: 6, prunes: 1, shortenedCalls: 2 }]);
+    expect(await allTotals(stored.app)).toMatchObject([totals]);
     const recalled = await stored.app.kernel.recall.read(
       stored.id,
-      { id: "2" },
-      { lines: 100, bytes: 10_000 },
+      { id: String(handle) },
+      { lines: 200, bytes: 20_000 },
     );
-    expect(recalled.text).toContain(session.messages[1].calls[1].result);
+    expect(recalled.text).toContain(stored.messages.flatMap(({ calls }) => calls)[handle - 1]!.result);
     expect((await stored.send()).blocks).toEqual(session.sent);
     expect(stored.app.problems).toEqual([]);
   });
