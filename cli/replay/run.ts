@@ -22,6 +22,8 @@ import { renderText } from "./text-report.ts";
 
 /** No user waits for a replayed request, and a busy machine must not change the result. */
 const PATIENT_WORKERS = { deadlineMs: 600_000, strategyTimeoutMs: 10_000 };
+/** Two keep up with the main thread, and each further one would have to warm up. */
+const WORKERS = { ...PATIENT_WORKERS, max: 2 };
 
 const SAMPLE: Source = {
   name: "sample",
@@ -103,7 +105,7 @@ class FixedConfig extends ConfigSource {
 
 function configFor(options: ReplayOptions): ConfigSource {
   // A user may keep the plugin switched off until a replay has convinced them.
-  const pluginOptions = { enabled: true, workers: PATIENT_WORKERS, cache: cacheSettings(options) };
+  const pluginOptions = { enabled: true, workers: WORKERS, cache: cacheSettings(options) };
   const { config: file, projectStrategies = false } = options;
   return new FixedConfig(
     configIn(chooseHost(options), { directory: process.cwd(), pluginOptions, file, projectStrategies }),
