@@ -6,7 +6,7 @@ import { fingerprint } from "../support/fingerprint.ts";
 import { sum } from "../support/sum.ts";
 import { inSlices } from "../support/deadline.ts";
 import { sameContent } from "./same-content.ts";
-import { callKey, type TrackedCall, type TrackedMessage } from "./tracked.ts";
+import { addUpTokens, callKey, type TrackedCall, type TrackedMessage } from "./tracked.ts";
 
 /** The messages of a session's latest request. Whatever is derived from a message is derived once. */
 export class History {
@@ -18,13 +18,17 @@ export class History {
   given: readonly Message[] = [];
   /** Of the text that is in memory. */
   characters = 0;
+  /** By index. Most of a long history is recognised by these alone. */
+  private releasedIds: (string | undefined)[] = [];
   private readonly known = new Map<string, TrackedMessage>();
   private readonly callsByKey = new Map<string, TrackedCall>();
 
   constructor(private readonly host: Pick<Host, "describe">) {}
 
   async update(sources: readonly Message[]): Promise<void> {
-    const found = sources.map((source) => this.recognise(source));
+    const found = sources.map((source, index) =>
+      source.id === this.releasedIds[index] ? this.messages[index] : this.recognise(source),
+    );
     let characters = sum(found, (message) => message?.characters ?? 0);
     const unknown = [...found.keys()].filter((index) => !found[index]);
     await inSlices(unknown, (index) => {
@@ -36,21 +40,25 @@ export class History {
     const calls: TrackedCall[] = [];
     const inMemory: TrackedMessage[] = [];
     const allSteps = sum(sources, ({ role }) => Number(role === "assistant"));
+    const releasedIds = new Array<string | undefined>(messages.length);
     let steps = 0;
     for (let index = 0; index < messages.length; index++) {
       const message = messages[index]!;
-      if (message.source.role === "assistant") steps++;
+      const { id, role } = sources[index]!;
+      if (role === "assistant") steps++;
       message.index = index;
       message.steps = steps;
       message.userTurns = index + 1 - steps;
       message.age = allSteps - steps;
       for (const call of message.calls) calls.push(call);
-      if (!message.isReleased) inMemory.push(message);
+      if (message.isReleased) releasedIds[index] = id;
+      else inMemory.push(message);
     }
     this.given = sources;
     this.messages = messages;
     this.calls = calls;
     this.inMemory = inMemory;
+    this.releasedIds = releasedIds;
     this.characters = characters;
   }
 
@@ -64,6 +72,7 @@ export class History {
   forget(messages: readonly TrackedMessage[]): void {
     for (const message of messages) {
       this.known.delete(message.source.id);
+      if (this.holds(message)) this.releasedIds[message.index] = undefined;
       for (const call of message.calls) this.callsByKey.delete(call.key);
     }
   }
@@ -129,6 +138,8 @@ export class History {
       isCounted: false,
       textTokens: sum(source.texts, estimateTokens) + source.attachments * ATTACHMENT_TOKENS,
       reasoningTokens: sum(source.reasoning, estimateTokens),
+      tokens: 0,
+      ownToolTokens: 0,
     };
     for (const [position, call] of source.calls.entries()) {
       const input = JSON.stringify(call.input);
@@ -151,6 +162,7 @@ export class History {
         inputTokens: estimateTokens(input),
       });
     }
+    addUpTokens(message);
     this.known.set(source.id, message);
     for (const call of message.calls) this.callsByKey.set(call.key, call);
     return message;

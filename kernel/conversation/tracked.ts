@@ -2,6 +2,7 @@
 import type { Edit } from "../edits/edit.ts";
 import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Facts } from "../strategy-api.ts";
+import { sum } from "../support/sum.ts";
 import type { Call, Message, Rewrite } from "./conversation.ts";
 
 /** A message and what is known about it. When its content changes, a new object takes its place. */
@@ -22,6 +23,9 @@ export interface TrackedMessage {
   isCounted: boolean;
   textTokens: number;
   reasoningTokens: number;
+  /** All of it, before any edit, and the part of that which is calls of our own tools. See `addUpTokens`. */
+  tokens: number;
+  ownToolTokens: number;
 }
 
 export interface TrackedCall {
@@ -42,6 +46,22 @@ export interface TrackedCall {
   rendered: { readonly edit: Edit; readonly rewrite: Rewrite } | undefined;
   resultTokens: number;
   inputTokens: number;
+}
+
+/** The wrapping of one block on the wire. */
+export const BLOCK_TOKENS = 6;
+
+export function isOwnTool({ source }: TrackedCall): boolean {
+  return ["recall", "discard", "extract"].includes(source.tool);
+}
+
+/** After a count has changed. Each request sums the whole history, which must not have to look into calls. */
+export function addUpTokens(message: TrackedMessage): void {
+  const { source, calls, textTokens, reasoningTokens } = message;
+  const blocks = source.texts.length + source.reasoning.length + 2 * calls.length;
+  const callTokens = (call: TrackedCall): number => call.inputTokens + call.resultTokens;
+  message.tokens = textTokens + reasoningTokens + blocks * BLOCK_TOKENS + sum(calls, callTokens);
+  message.ownToolTokens = sum(calls.filter(isOwnTool), callTokens);
 }
 
 /** Provider ids repeat, and a count over the visible list restarts after a compaction. This does neither. */

@@ -1,5 +1,5 @@
 import type { History } from "../conversation/history.ts";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import { BLOCK_TOKENS, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
 import type { LedgerState } from "../ledger/ledger-state.ts";
 import {
   hiddenLines,
@@ -17,8 +17,6 @@ import type { Fold, Layout } from "./layout.ts";
 import { trailer } from "./markers.ts";
 import { overlap } from "./splices.ts";
 
-/** The wrapping of one block on the wire. */
-const BLOCK_TOKENS = 6;
 const NO_CHANGES: readonly Change[] = [];
 
 export interface DraftSource {
@@ -224,8 +222,6 @@ export function noteTokens(text: string): number {
   return estimateTokens(text) + BLOCK_TOKENS;
 }
 
-export function originalTokens({ source, calls, textTokens, reasoningTokens }: TrackedMessage): number {
-  let tokens = textTokens + reasoningTokens + (source.texts.length + source.reasoning.length) * BLOCK_TOKENS;
-  for (const call of calls) tokens += call.inputTokens + call.resultTokens + 2 * BLOCK_TOKENS;
+export function originalTokens({ tokens }: TrackedMessage): number {
   return tokens;
 }

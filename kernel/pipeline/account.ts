@@ -1,5 +1,5 @@
 /** Bills a request, and the one that the host would have sent without us, its own compactions included. */
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import { isOwnTool, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
 import { originalTokens } from "../edits/draft.ts";
 import { addBills, billOf, NO_BILL, type Account, type Totals } from "../planning/accounts.ts";
 import { cachedTokens } from "../planning/cache.ts";
@@ -15,7 +15,6 @@ import { sum } from "../support/sum.ts";
 import type { Priced } from "./price.ts";
 import type { Request } from "./read.ts";
 
-const OWN_TOOLS = ["recall", "discard", "extract"];
 const SUMMARISER = "avoided compactions";
 /** A compaction after a request of this share of the threshold was the host's doing, and not the user's. */
 const NEARLY_FULL = 0.85;
@@ -30,7 +29,7 @@ export function accountFor(request: Request, priced: Priced): Billed {
   const { history, ledger, previous, prompt } = request;
   const { cache, scale, model } = priced;
   const fixed = priced.fixedTokens - prompt.tokens;
-  const sizeOf = (message: TrackedMessage): number => scale * tokensWithoutUs(message);
+  const sizeOf = (message: TrackedMessage): number => scale * (message.tokens - message.ownToolTokens);
 
   const start = previous?.wasCompacted ? undefined : history.message(ledger.request?.baselineFrom ?? "");
   let inView = history.messages.slice(start?.index);
@@ -75,7 +74,7 @@ export function accountFor(request: Request, priced: Priced): Billed {
   }
 
   const lastCalls = history.messages.at(-1)?.calls ?? [];
-  const isExtraRequest = lastCalls.length > 0 && lastCalls.every(isOurs);
+  const isExtraRequest = lastCalls.length > 0 && lastCalls.every(isOwnTool);
   const account = {
     actual: billOf(priced, priced.tokens, cachedTokens(priced)),
     baseline: addBills(summariser, isExtraRequest ? NO_BILL : billOf(priced, tokens, cached)),
@@ -97,16 +96,6 @@ function wasOnlyPostponed({ previous, ledger }: Request, priced: Priced, compact
   const { baselineFrom, countedTokens = 0 } = ledger.request ?? {};
   if (!previous?.wasCompacted || !baselineFrom || ledger.totals.compactionsAvoided <= 0) return false;
   return priced.fixedTokens + priced.scale * countedTokens >= NEARLY_FULL * compactsAt;
-}
-
-function tokensWithoutUs(message: TrackedMessage): number {
-  let tokens = originalTokens(message);
-  for (const call of message.calls) if (isOurs(call)) tokens -= call.inputTokens + call.resultTokens;
-  return tokens;
-}
-
-function isOurs({ source }: TrackedCall): boolean {
-  return OWN_TOOLS.includes(source.tool);
 }
 
 /** Only what the host would still have sent counts as saved. */

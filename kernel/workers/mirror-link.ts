@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { shownAfter, type Edit } from "../edits/edit.ts";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import { addUpTokens, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
 import type { Shown } from "../strategy-api.ts";
 import type { Affinity, Pool } from "./pool.ts";
 import type { MessageTokens, MirroredMessage, ProposeTask, Tasks } from "./protocol.ts";
@@ -158,4 +158,5 @@ function fillInTokens(message: TrackedMessage, tokens: MessageTokens): void {
     call.inputTokens = tokens.calls[position]!.input;
     call.resultTokens = tokens.calls[position]!.result;
   }
+  addUpTokens(message);
 }
