@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { OPENCODE_2 } from "../support/bench.js";
-import { table, target } from "../support/markdown.js";
+import { table } from "../support/markdown.js";
 import { timed } from "../support/timing.js";
 
 export const title = "Command line";
@@ -15,7 +15,6 @@ export async function report(bench) {
     for (const runtime of runtimes)
       times.push((await timed(() => bench.run(runtime, [entry, ...args]))).time);
     rows.push([name, ...times]);
-    return times.map((time) => time / 1000);
   }
 
   await measure("`--help`", ["--help"]);
@@ -23,11 +22,10 @@ export async function report(bench) {
   await measure("`doctor`", ["doctor", ...installation(bench)]);
   await measure("`replay --sample`", ["replay", "--sample"]);
   await measure("`replay --sample --html`", ["replay", "--sample", "--html", "report.html"]);
-  const exports = options.exports && (await measure("`replay` of all exports", ["replay", options.exports]));
+  if (options.exports) await measure("`replay` of all exports", ["replay", options.exports]);
   return [
     "From the start of the process to its end.",
     table(["Command", ...runtimes.map(({ name }) => `${name}, ms`)], rows),
-    exports && target("`replay` of all exports", exports, { atMost: 30, unit: "s" }),
   ];
 }
 

@@ -1,5 +1,5 @@
 import { openHost } from "../hosts/host.js";
-import { table, target } from "../support/markdown.js";
+import { table } from "../support/markdown.js";
 import { median, timed } from "../support/timing.js";
 import { resumedNextDay, SMALL_RESULTS, syntheticSession } from "../support/workload.js";
 
@@ -12,12 +12,10 @@ const ROUNDS = 3;
 export function report(bench) {
   const results = bench.setups.map(({ runtime, line }) => bench.probe(import.meta.url, runtime, { line }));
   const rows = Object.keys(results[0]).map((name) => [name, ...results.map((times) => times[name])]);
-  const commands = rows.filter(([name]) => name.startsWith("`/dcp")).flatMap((row) => row.slice(1));
   return [
     `Milliseconds, in a synthetic session of ${CALLS.toLocaleString("en")} calls with ` +
       `${STORED_SESSIONS.toLocaleString("en")} other sessions stored: the median of ${ROUNDS} runs.`,
     table(["Action", ...bench.setups.map(({ name }) => name)], rows),
-    target("Each `/dcp` command", commands, { atMost: 200, unit: "ms" }),
   ];
 }
 

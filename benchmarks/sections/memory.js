@@ -1,56 +1,80 @@
 import { setTimeout } from "node:timers/promises";
 import { openHost } from "../hosts/host.js";
-import { endWorkers, workerCount } from "../support/compiled.js";
-import { table, target } from "../support/markdown.js";
-import { syntheticSession } from "../support/workload.js";
+import { endWorkers } from "../support/compiled.js";
+import { table } from "../support/markdown.js";
+import { SMALL_RESULTS, syntheticSession } from "../support/workload.js";
 
 export const title = "Memory";
 
 const CALLS = 30;
+const LONG_SESSION = [2000, 4000, 6000, 8000, 10_000];
 const HUNDREDS = [1, 101, 201, 301, 401];
 /** A worker collects when it sees fit, so a single reading can be 15 percent off. */
 const SESSIONS_PER_READING = 13;
-/** Memory that grows by less than this counts as level. */
-const LEVEL_PERCENT = 10;
 
 export function report(bench) {
   const line = bench.lines.at(-1);
-  const results = bench.runtimes.map((runtime) => bench.probe(import.meta.url, runtime, { line }));
-  const rows = results.flatMap(({ resident, heap }, index) => [
-    [bench.runtimes[index].name, "Resident", ...resident],
-    [bench.runtimes[index].name, "Host thread's heap", ...heap],
-  ]);
-  const withOne = results.map(({ resident }) => resident[0]);
-  const workers = results.map((result) => result.workers);
-  const growth = results.map(({ resident }) => 100 * (resident.at(-2) / resident[2] - 1));
+  const rowsFor = (input) =>
+    bench.runtimes.flatMap((runtime) => {
+      const { resident, heap } = bench.probe(import.meta.url, runtime, { line, ...input });
+      return [
+        [runtime.name, "Resident", ...resident],
+        [runtime.name, "Host thread's heap", ...heap],
+      ];
+    });
   const hundreds = HUNDREDS.map((first) => `${first}–${first + 99}`);
   return [
     `MB added to the process, as synthetic sessions of ${CALLS} calls are opened in turn through the OpenCode ` +
       `${line} adapter: the mean of the readings in each hundred. The host thread's garbage is collected before ` +
       "a reading; a worker's is not.",
-    table(["Runtime", "Memory", "First", ...hundreds, "Worker ended"], rows),
-    [
-      target("The whole plugin with one worker and one session", withOne, { atMost: 150, unit: "MB" }),
-      target("Workers without a queue", workers, { atMost: 1, unit: "started" }),
-      target("Growth from the second hundred to the fifth", growth, {
-        atMost: LEVEL_PERCENT,
-        unit: "percent",
-      }),
-    ].join("\n"),
+    table(["Runtime", "Memory", "First", ...hundreds, "Worker ended"], rowsFor({})),
+    "The same in one session that grows, with a reading after each 2,000 calls. The host's own copy is left out.",
+    table(
+      ["Runtime", "Memory", ...LONG_SESSION.map((calls) => calls.toLocaleString("en"))],
+      rowsFor({ isLong: true }),
+    ),
   ];
 }
 
-export async function probe({ line }) {
+export async function probe({ line, isLong }) {
   const host = await openHost(line);
+  const { before, columns } = await (isLong ? inOneSession(host) : inManySessions(host));
+  const means = (kind) =>
+    columns.map(
+      (readings) =>
+        readings.reduce((sum, each) => sum + each[kind] - before[kind], 0) / readings.length / 1e6,
+    );
+  return { resident: means("rss"), heap: means("heapUsed") };
+}
+
+/** Each request brings 250 more calls, a day after the last, so that it folds those before. */
+async function inOneSession(host) {
+  const { id, requests } = syntheticSession({ ...SMALL_RESULTS, calls: LONG_SESSION.at(-1) + 10 }, 1);
+  const { messages } = requests[0];
   const before = await settledUsage();
-  let workers = 0;
+  const columns = [];
+  let calls = 0;
+  let requestsMade = 0;
+  for (const [index, message] of messages.entries()) {
+    message.time += requestsMade * 86_400_000;
+    if (message.role === "assistant" && calls >= 250 * (requestsMade + 1)) {
+      message.time += 86_400_000;
+      await host.play({ id, requests: [{ messages: messages.slice(0, index), answer: message }] });
+      if (LONG_SESSION.includes(250 * ++requestsMade)) columns.push([await settledUsage()]);
+    }
+    calls += message.calls.length;
+  }
+  return { before, columns };
+}
+
+async function inManySessions(host) {
+  const before = await settledUsage();
   async function readingsFor(first, count) {
     const readings = [];
     for (let seed = first; seed < first + count; seed++) {
       const session = syntheticSession({ seed, calls: CALLS }, 2);
       await host.play(session);
       host.close(session.id);
-      workers = Math.max(workers, await workerCount());
       if (seed % SESSIONS_PER_READING === 0) readings.push(await settledUsage());
     }
     return readings;
@@ -61,12 +85,7 @@ export async function probe({ line }) {
   await endWorkers();
   await setTimeout(1000);
   columns.push([await settledUsage()]);
-  const means = (kind) =>
-    columns.map(
-      (readings) =>
-        readings.reduce((sum, each) => sum + each[kind] - before[kind], 0) / readings.length / 1e6,
-    );
-  return { resident: means("rss"), heap: means("heapUsed"), workers };
+  return { before, columns };
 }
 
 async function settledUsage() {

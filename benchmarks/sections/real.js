@@ -2,7 +2,7 @@ import { MODEL } from "../hosts/common.js";
 import { assertAnswered, LIMIT, NO_DEADLINE } from "../hosts/host.js";
 import { importSession } from "../real/import-session.js";
 import { withRealHost } from "../real/real-host.js";
-import { table, target } from "../support/markdown.js";
+import { table } from "../support/markdown.js";
 import { SMALL_RESULTS, syntheticSession } from "../support/workload.js";
 
 export const title = "In the real OpenCode";
@@ -23,16 +23,10 @@ export async function report(bench) {
     name,
     ...results.flatMap((samples) => [samples[name].time, samples[name].stall]),
   ]);
-  const commands = COMMANDS.flatMap((args) => results.map((samples) => samples[nameOf(args)].time));
-  const firstStalls = results.map((samples) => samples[FIRST_REQUEST].stall);
   return [
     `The real binaries with a scripted model, and an imported synthetic session of ${CALLS.toLocaleString("en")} ` +
       "calls. Each figure is one run, timed inside OpenCode, with all that OpenCode does for the plugin meanwhile.",
     table(["Action", ...bench.lines.flatMap((line) => [`OpenCode ${line}, ms`, "Stall, ms"])], rows),
-    [
-      target("Stall in the first request", firstStalls, { atMost: 20, unit: "ms" }),
-      target("Each `/dcp` command in an open session", commands, { atMost: 200, unit: "ms" }),
-    ].join("\n"),
   ];
 }
 

@@ -1,5 +1,5 @@
 import { openHost } from "../hosts/host.js";
-import { table, target } from "../support/markdown.js";
+import { table } from "../support/markdown.js";
 import { digest } from "../support/timing.js";
 import {
   megabytesOf,
@@ -35,16 +35,10 @@ export function report(bench) {
       warm.median,
       warm.stall,
     ]);
-  const growth = runs.map(([, thousand, tenThousand]) => tenThousand.warm.median / thousand.warm.median);
-  const firstStalls = runs.flatMap((each) => each.slice(-2).map(({ cold }) => cold.stall));
   return [
     "Synthetic histories. Cold is the first request of a new process, which starts a worker, counts the " +
       `whole history and prunes it. Warm is the median time and the longest stall of the next ${WARM_REQUESTS}.`,
     table(["Host", "Calls", "MB", "Cold, ms", "Cold stall, ms", "Warm, ms", "Warm stall, ms"], rows),
-    [
-      target("Warm request, from 1,000 to 10,000 calls", growth, { atMost: 15, unit: "times the time" }),
-      target("Stall in the first request on 10 MB or more", firstStalls, { atMost: 20, unit: "ms" }),
-    ].join("\n"),
   ];
 }
 

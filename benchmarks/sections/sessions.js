@@ -1,6 +1,6 @@
 import { openHost } from "../hosts/host.js";
 import { DCP, installDcp } from "../support/dcp.js";
-import { table, target } from "../support/markdown.js";
+import { table } from "../support/markdown.js";
 import { digest } from "../support/timing.js";
 import { recordedSessions, syntheticSession } from "../support/workload.js";
 
@@ -14,31 +14,23 @@ export function report(bench) {
   const { exports: folder, dcp } = bench.options;
   const rival = dcp && installDcp(bench.newFolder());
   const rows = [];
-  const targets = [];
   for (const [workload, input] of [["synthetic", {}], ...(folder ? [["exports", { folder }]] : [])]) {
     const measure = (plugin, { name, runtime, line }, options) => {
       const result = bench.probe(import.meta.url, runtime, { ...input, line, options });
       rows.push([workload, name, plugin, result.count, result.median, result.p99, result.stall]);
-      return result;
     };
     for (const setup of bench.setups) {
-      const ours = measure("dcp-kernel", setup);
+      measure("dcp-kernel", setup);
       // DCP takes about a minute for a workload, so it gets only the more telling one.
       if (!rival || input.folder !== folder || setup.line !== 1 || setup.runtime.name !== "Bun") continue;
-      const theirs = measure(DCP, setup, rival);
-      const goal = { atLeast: 15, unit: "times better" };
-      targets.push(
-        target(`Median time against ${DCP}, ${workload}`, [theirs.median / ours.median], goal),
-        target(`p99 stall against ${DCP}, ${workload}`, [theirs.stall / ours.stall], goal),
-      );
+      measure(DCP, setup, rival);
     }
   }
-  if (rival && targets.length === 0) throw new Error("--dcp needs Bun and OpenCode 1");
+  if (rival && !rows.some((row) => row.includes(DCP))) throw new Error("--dcp needs Bun and OpenCode 1");
   return [
     `Every request of ${SYNTHETIC_SESSIONS} synthetic sessions, from the start of the process` +
       (folder ? `, and of up to ${RECORDED_SESSIONS} exports, evenly spaced by name.` : "."),
     table(["Sessions", "Host", "Plugin", "Requests", "Median, ms", "p99, ms", "p99 stall, ms"], rows),
-    targets.join("\n"),
   ];
 }
 

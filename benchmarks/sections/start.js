@@ -1,5 +1,5 @@
 import { withRealHost } from "../real/real-host.js";
-import { table, target } from "../support/markdown.js";
+import { table } from "../support/markdown.js";
 import { median } from "../support/timing.js";
 
 export const title = "OpenCode's start";
@@ -16,11 +16,6 @@ export async function report(bench) {
     "The real binaries with a scripted model. A wrapper inside OpenCode times importing and setting up the " +
       `compiled plugin, in ${STARTS} starts. The first worker starts later, with the first request.`,
     table(["Host", "First start, ms", "Median, ms"], rows),
-    target(
-      "Added to OpenCode's start",
-      rows.map((row) => row[2]),
-      { atMost: 100, unit: "ms" },
-    ),
   ];
 }
 

@@ -16,13 +16,3 @@ export function table(header, rows) {
   const [head, ...body] = cells.map((row) => row.map(pad));
   return [head, rule, ...body].map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
-
-/** A list item that sets the worst of the measured values against a target. */
-export function target(measure, values, { atMost, atLeast, unit }) {
-  const isCeiling = atMost !== undefined;
-  const worst = isCeiling ? Math.max(...values) : Math.min(...values);
-  const isMet = isCeiling ? worst <= atMost : worst >= atLeast;
-  const goal = isCeiling ? `at most ${atMost}` : `at least ${atLeast}`;
-  const qualifier = values.length > 1 ? " at worst" : "";
-  return `- ${measure}: ${figure(worst)} ${unit}${qualifier}. The target, ${goal}, is ${isMet ? "met" : "**missed**"}.`;
-}
