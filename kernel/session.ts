@@ -4,11 +4,11 @@ import type { TrackedCall, TrackedMessage } from "./conversation/tracked.ts";
 import { Layout, placeFolds } from "./edits/layout.ts";
 import type { Host } from "./host.ts";
 import { Archive } from "./ledger/archive.ts";
-import { inherit, sharedCalls, type SharedCall } from "./ledger/inheritance.ts";
+import { inherit, openingCallOf, sharedCalls, type SharedCall } from "./ledger/inheritance.ts";
 import { LedgerState } from "./ledger/ledger-state.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import type { Store, StoredSession } from "./ledger/store.ts";
-import { FOLDED_CHARACTERS } from "./limits.ts";
+import { FOLDED_CHARACTERS } from "./memory-limits.ts";
 import type { Log } from "./log.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Request } from "./pipeline/read.ts";
@@ -126,12 +126,13 @@ export class Session {
   /** A session that we first meet with calls in it may be a fork of one that we know. */
   private async inheritFromParent(): Promise<void> {
     const { history } = this;
-    const [opening] = history.calls;
+    const opening = openingCallOf(history);
     if (!opening) return;
     let best: { parent: LedgerState; shared: SharedCall[] } | undefined;
     for await (const { entries, handle } of this.services.store.relatives(opening.fingerprint)) {
       const parent = new LedgerState(entries);
       const shared = sharedCalls(parent, handle, history);
+      if (!shared.some(([, own]) => own === opening)) continue;
       if (shared.length > (best?.shared.length ?? 0)) best = { parent, shared };
       if (shared.length === history.calls.length) break;
     }
@@ -145,13 +146,13 @@ export class Session {
   }
 
   private publishOpening(): void {
-    const [opening] = this.history.calls;
+    const opening = openingCallOf(this.history);
     if (!opening || this.publishedOpening === opening.key) return;
     this.publishedOpening = opening.key;
-    const { fingerprint, handle } = opening;
+    const { fingerprint } = opening;
     if (!this.ledger.state.openings.has(fingerprint)) this.ledger.record({ openings: [fingerprint] });
     try {
-      this.stored.addOpening(fingerprint, handle);
+      this.stored.addOpening(fingerprint, this.history.calls[0]!.handle);
     } catch (error) {
       this.services.log.warn({ err: error }, "forks will not find this session");
     }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
-import { OPEN_SESSIONS } from "./limits.ts";
+import { OPEN_SESSIONS } from "./memory-limits.ts";
 import type { Totals } from "./planning/accounts.ts";
 import { Session, type SessionServices } from "./session.ts";
 

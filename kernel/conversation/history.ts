@@ -1,6 +1,6 @@
 import type { Message } from "./conversation.ts";
 import type { Host } from "../host.ts";
-import { MAX_CALL_CHARACTERS, MAX_HISTORY_CHARACTERS } from "../limits.ts";
+import { MAX_CALL_CHARACTERS, MAX_HISTORY_CHARACTERS } from "../memory-limits.ts";
 import { ATTACHMENT_TOKENS, estimateTokens } from "../support/estimate.ts";
 import { fingerprint } from "../support/fingerprint.ts";
 import { sum } from "../support/sum.ts";

@@ -8,6 +8,11 @@ import type { LedgerState, StoredCall } from "./ledger-state.ts";
 
 export type SharedCall = readonly [parent: StoredCall, own: TrackedCall];
 
+/** A fork finds its parent by this. An attached file would not do: unrelated sessions start with the same one. */
+export function openingCallOf({ calls }: History): TrackedCall | undefined {
+  return calls.find(({ message }) => message.source.role === "assistant");
+}
+
 /** Recognises a message in a fork, where its id is new. */
 export function messageFingerprint({ source, calls }: TrackedMessage): string {
   return fingerprint(...source.reasoning, ...source.texts, ...calls.map((call) => call.fingerprint));
@@ -25,7 +30,7 @@ function hasTwinCalls(parent: LedgerState, shared: readonly SharedCall[]): boole
   return [...parent.calls.values()].some((call) => !matched.has(call) && contents.has(call.fingerprint));
 }
 
-/** The calls, from the opening one on, that a fork has in common with a possible parent. */
+/** The calls, from the history's first on, that a fork has in common with a possible parent. */
 export function sharedCalls(parent: LedgerState, openingHandle: number, history: History): SharedCall[] {
   const shared: SharedCall[] = [];
   // The parent also lists calls that were undone, which are skipped.

@@ -90,6 +90,23 @@ describe("the data folder", () => {
   });
 });
 
+test("a session that starts with the same attached file is no fork, while a fork of it is one", async () => {
+  const app = new App();
+  const attach = (chat: Chat) =>
+    chat.add("user", {
+      texts: ["See this."],
+      calls: [{ ...run("notes", { remove: true }), providerId: "", tool: "attachment" }],
+    });
+  const first = attach(new Chat(app));
+  const whole = await first.send();
+  await first.step(run("one"));
+  const pruned = await first.resume();
+  expect(pruned.results[0]).toSatisfy(isRemoved);
+
+  expect((await attach(new Chat(app)).send()).results).toEqual(whole.results);
+  expect((await first.fork().send()).results).toEqual(pruned.results);
+});
+
 describe("a ledger", () => {
   test.each([
     { format: 1, handle: 2, totals: { requests: 6, prunes: 1, shortenedCalls: 2 } },

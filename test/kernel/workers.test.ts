@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { MAX_CALL_CHARACTERS, OPEN_SESSIONS } from "../../kernel/limits.ts";
+import { MAX_CALL_CHARACTERS, OPEN_SESSIONS } from "../../kernel/memory-limits.ts";
 import { createLog } from "../../kernel/log.ts";
 import { Pool } from "../../kernel/workers/pool.ts";
 import type { Mirror } from "../../kernel/workers/thread/mirror.ts";

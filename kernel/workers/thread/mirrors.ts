@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { OPEN_SESSIONS } from "../../limits.ts";
+import { OPEN_SESSIONS } from "../../memory-limits.ts";
 import { sum } from "../../support/sum.ts";
 import type { Mirror } from "./mirror.ts";
 
