@@ -14,8 +14,8 @@ const ALLOWED = {
   strategies: { kernel: "strategy-api" },
   "host-shared": { kernel: "index", strategies: "index" },
   "host-opencode": { kernel: "index", strategies: "index", "host-shared": ".+" },
-  // A replay counts tokens on its own thread, which no host may do.
   "host-pi": { kernel: "index", strategies: "index", "host-shared": ".+" },
+  // A replay counts tokens on its own thread, which no host may do.
   cli: {
     kernel: "(index|workers/thread/tokenizer)",
     strategies: "index",

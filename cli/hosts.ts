@@ -21,11 +21,17 @@ export function configIn(
   host: HostId,
   request: Omit<OpenCodeConfigRequest, "line"> & Partial<Pick<OpenCodeConfigRequest, "line">>,
 ): ConfigSourceOptions {
-  if (host !== "pi")
-    return openCodeConfig({ ...request, line: host === "kilo" ? host : (request.line ?? 2) });
-  const trust = standingTrust(request.directory);
-  return piConfig({
-    ...request,
-    trust: trust === "all" && request.projectStrategies === false ? "settings" : trust,
-  });
+  switch (host) {
+    case "opencode":
+      return openCodeConfig({ ...request, line: request.line ?? 2 });
+    case "kilo":
+      return openCodeConfig({ ...request, line: host });
+    case "pi": {
+      const trust = standingTrust(request.directory);
+      return piConfig({
+        ...request,
+        trust: trust === "all" && request.projectStrategies === false ? "settings" : trust,
+      });
+    }
+  }
 }

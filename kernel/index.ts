@@ -46,7 +46,7 @@ export type { Pinning, Unpinning } from "./steering/pins.ts";
 export type * from "./strategy-api.ts";
 export { within } from "./support/deadline.ts";
 export { messageOf } from "./support/errors.ts";
-export { isRecord } from "./support/is-record.ts";
+export { isRecord } from "./support/objects.ts";
 export { ATTACHMENT_TOKENS } from "./support/estimate.ts";
 export { sum } from "./support/sum.ts";
 export { count, dollars, excerpt, printable, tokenCount } from "./support/wording.ts";

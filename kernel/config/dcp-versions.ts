@@ -1,5 +1,5 @@
 /** Keys that older and newer versions of DCP read, and what becomes of them here. */
-import { isRecord } from "../support/is-record.ts";
+import { isRecord } from "../support/objects.ts";
 import { expandBraces } from "./globs.ts";
 import { valueAt, without, type KeyPath, type Section } from "./values.ts";
 

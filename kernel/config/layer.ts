@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { isRecord } from "../support/is-record.ts";
+import { isRecord } from "../support/objects.ts";
 import { explorerFor } from "./explorer.ts";
 import { JsoncError, parseJsonc, type JsoncDocument } from "./jsonc.ts";
 import type { ConfigValues } from "./schema.ts";

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { sortKeys, type AliasedValue } from "./dcp-versions.ts";
 import { configSchema, type ConfigValues } from "./schema.ts";
-import { isRecord } from "../support/is-record.ts";
+import { isRecord } from "../support/objects.ts";
 import { merge, nest, valueAt, without, type KeyPath } from "./values.ts";
 import { keyName, nearestName, quote } from "./wording.ts";
 

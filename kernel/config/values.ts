@@ -1,5 +1,5 @@
 /** Operations on nested settings. None changes its input. */
-import { isRecord } from "../support/is-record.ts";
+import { isRecord } from "../support/objects.ts";
 
 export type KeyPath = readonly PropertyKey[];
 export type Section = Record<string, unknown>;

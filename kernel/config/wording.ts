@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import { isRecord } from "../support/is-record.ts";
+import { isRecord } from "../support/objects.ts";
 import { excerpt } from "../support/wording.ts";
 import type { KeyPath } from "./values.ts";
 

@@ -4,10 +4,14 @@ import type { Measured, RunnableStrategy } from "../workers/protocol.ts";
 import type { Snapshot, Strategy } from "../strategy-api.ts";
 import { messageOf } from "../support/errors.ts";
 import { sum } from "../support/sum.ts";
-import { deepFreeze } from "../workers/thread/freeze.ts";
+import { deepFreeze } from "../support/objects.ts";
 import type { Mirror } from "../workers/thread/mirror.ts";
 import { runStrategy } from "../workers/thread/run-strategy.ts";
-import { StrategyFault } from "./fault.ts";
+
+/** A strategy has broken one of the rules that every strategy must keep. */
+export class StrategyFault extends Error {
+  override readonly name = "StrategyFault";
+}
 
 /** How engines word a write to a frozen object. */
 const FROZEN = /read.?only|not extensible|only a getter|(cannot|unable to) (delete|redefine)/i;

@@ -1,6 +1,6 @@
 import { Ajv2020, type ErrorObject } from "ajv/dist/2020.js";
 import type { Fault } from "../../config/validate.ts";
-import { isRecord } from "../../support/is-record.ts";
+import { isRecord } from "../../support/objects.ts";
 import { valueAt, type KeyPath, type Section } from "../../config/values.ts";
 import { keyName, nearestName, quote } from "../../config/wording.ts";
 import type { JsonSchema } from "../../strategy-api.ts";

@@ -2,7 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import type { LoadedConfig } from "../../config/config-source.ts";
 import { keyName, quote } from "../../config/wording.ts";
-import { isRecord } from "../../support/is-record.ts";
+import { isRecord } from "../../support/objects.ts";
 import type { LoadedStrategy } from "../protocol.ts";
 
 /** Up to this many slips, a name is taken for a misspelling of another. */

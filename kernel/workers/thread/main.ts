@@ -1,7 +1,7 @@
 /** A worker's entry: the only place where texts are tokenized and strategies are imported and run. */
 import type { StrategyOutcome, Task, Tasks } from "../protocol.ts";
 import { messageOf } from "../../support/errors.ts";
-import { deepFreeze } from "./freeze.ts";
+import { deepFreeze } from "../../support/objects.ts";
 import { Mirror } from "./mirror.ts";
 import { Mirrors } from "./mirrors.ts";
 import { runStrategy } from "./run-strategy.ts";

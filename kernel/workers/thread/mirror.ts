@@ -3,7 +3,7 @@ import type { MessageTokens, MirroredMessage, MirrorTask, ProposeTask } from "..
 import type { HistoryStep, Snapshot, ToolCall, Utterance } from "../../strategy-api.ts";
 import { ATTACHMENT_TOKENS } from "../../support/estimate.ts";
 import { sum } from "../../support/sum.ts";
-import { deepFreeze } from "./freeze.ts";
+import { deepFreeze } from "../../support/objects.ts";
 import {
   MirroredStep,
   MirroredToolCall,

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { linesIn } from "../../ledger/originals.ts";
-import { isRecord } from "../../support/is-record.ts";
+import { isRecord } from "../../support/objects.ts";
 import { excerpt, printable } from "../../support/wording.ts";
 import type { Found, Match, SearchedText, Tasks } from "../protocol.ts";
 

@@ -2,7 +2,7 @@
 import type { HistoryStep, Shown, ToolCall, Utterance } from "../../strategy-api.ts";
 import { sum } from "../../support/sum.ts";
 import type { MessageTokens, MirroredCall, MirroredMessage } from "../protocol.ts";
-import { deepFreeze } from "./freeze.ts";
+import { deepFreeze } from "../../support/objects.ts";
 
 /** How far the conversation had come at the end of a message. */
 export type Position = Pick<MirroredMessage, "steps" | "userTurns">;

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
-import { isRecord } from "../../support/is-record.ts";
+import { isRecord } from "../../support/objects.ts";
 import { valueAt, type Section } from "../../config/values.ts";
 import { keyName, quote } from "../../config/wording.ts";
 import { checkOptions } from "../loading/options.ts";
