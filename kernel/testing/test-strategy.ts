@@ -5,8 +5,7 @@ import type { Strategy } from "../strategy-api.ts";
 import { messageOf } from "../support/errors.ts";
 import { checkStrategy } from "../workers/thread/strategy-module.ts";
 import type { Step } from "./builders.ts";
-import type { Subject } from "./examine.ts";
-import { StrategyFault } from "./examine.ts";
+import { StrategyFault, type Subject } from "./examine.ts";
 import type { Outcome, TestSettings } from "./outcome.ts";
 import { TestSession } from "./session.ts";
 
