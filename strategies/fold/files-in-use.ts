@@ -12,6 +12,8 @@ const TYPICAL_CHARACTERS = 5000;
 const SIZE_EXPONENT = 0.3;
 /** Of the time that an edited file gets. */
 const PATIENCE = { neverEdited: 0.15, most: 3 };
+/** Of the room, for files that were never edited: most of what an agent looks through, it never needs again. */
+const ONLY_READ_SHARE = 0.65;
 /** Around each edit, when not all of the file is carried. */
 const CONTEXT_LINES = 10;
 
@@ -61,15 +63,18 @@ export function filesInUse(
     const excerpts = excerptsOf(view, [path], () => toExcerpts(path, view, calls)).filter(
       (excerpt) => staleness(excerpt) <= 1,
     );
-    return excerpts[0] ? { excerpts, staleness: staleness(excerpts[0]) } : [];
+    return excerpts[0] ? { excerpts, isEdited, staleness: staleness(excerpts[0]) } : [];
   });
 
   let room = characters;
+  let roomIfOnlyRead = ONLY_READ_SHARE * characters;
   return wanted
     .sort((a, b) => a.staleness - b.staleness)
-    .flatMap(({ excerpts }) => {
-      const fitting = excerpts.find((excerpt) => excerpt.characters <= room);
+    .flatMap(({ excerpts, isEdited }) => {
+      const free = isEdited ? room : Math.min(room, roomIfOnlyRead);
+      const fitting = excerpts.find((excerpt) => excerpt.characters <= free);
       room -= fitting?.characters ?? 0;
+      if (!isEdited) roomIfOnlyRead -= fitting?.characters ?? 0;
       return fitting?.sections ?? [];
     });
 }

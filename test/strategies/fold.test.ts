@@ -68,6 +68,16 @@ test("the digest stays within a share of the window, and the oldest lines go", a
   expect([digest.includes("#2 write"), digest.includes("#61 write")]).toEqual([false, true]);
 });
 
+test("files that were only read get less room than edited ones", async () => {
+  const carried = async (build: typeof write) => {
+    const steps = Array.from({ length: 30 }, (_, n) => build(`m${n}.ts`, lines(30, `topic${n}`)));
+    return viewsIn(await digestOf([steps], { limit: 20_000 })).length;
+  };
+  const [onlyRead, written] = [await carried(read), await carried(write)];
+  expect(onlyRead).toBeGreaterThan(0);
+  expect(onlyRead).toBeLessThan(0.7 * written);
+});
+
 test("a name is listed once, with the latest call that has it, unless a file shows it", async () => {
   const digest = await digestOf([
     command("grep -r Session vendor", `${lines(20)}\nNewUploadSession(ctx)\nparseHeader()`),
