@@ -10,7 +10,7 @@ export const title = "In the real OpenCode";
 const CALLS = 10_000;
 const COMMANDS = ["", "context", "stats", "list", "sweep 20", "restore 1", "manual off"];
 const OPTIONS = { dcp: { workers: NO_DEADLINE }, models: { [MODEL.id]: { limit: LIMIT } } };
-const REMOVED = /\[dcp #\d+ .* removed/;
+const FOLDED = /\[dcp folded \d/;
 const FIRST_REQUEST = "First request";
 
 export async function report(bench) {
@@ -43,8 +43,7 @@ async function timeSession(messages, host, takeSamples) {
   const command = (args) => time("command", host.driver.command(session, "dcp", args, model));
 
   const samples = { [FIRST_REQUEST]: await prompt(), "Next request": await prompt() };
-  if (!session.lastRequest.results.some((result) => REMOVED.test(result)))
-    throw new Error("Nothing was pruned.");
+  if (!FOLDED.test(JSON.stringify(session.lastRequest))) throw new Error("Nothing was folded.");
   for (const args of COMMANDS) samples[nameOf(args)] = await command(args);
   await host.restart("SIGKILL");
   samples[`${nameOf("context")} as the first action after a start`] = await command("context");
