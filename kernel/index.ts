@@ -50,3 +50,5 @@ export { isRecord } from "./support/objects.ts";
 export { ATTACHMENT_TOKENS } from "./support/estimate.ts";
 export { sum } from "./support/sum.ts";
 export { count, dollars, excerpt, printable, tokenCount } from "./support/wording.ts";
+export { BLOCK_TOKENS } from "./conversation/tracked.ts";
+export { stringsIn } from "./support/objects.ts";

@@ -9,3 +9,8 @@ export function deepFreeze<Value>(value: Value): Value {
   }
   return value;
 }
+
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}

@@ -6,6 +6,7 @@ import type { DigestSection, HistoryStep, ToolCall } from "../../kernel/strategy
 import { addTo } from "../support/groups.ts";
 import { memoize } from "../support/memoize.ts";
 import { latest } from "./latest.ts";
+import { stringsIn } from "../support/sources.ts";
 
 const WORD = /(?<![\w-])[\w-]{1,60}\.[a-z]{1,4}\b(?![.(])|(?<!\w)[A-Za-z_]\w+/g;
 /** What sets a name apart from prose. With many digits it is a hash or a date. */
@@ -90,9 +91,4 @@ function countNames(text: string): Map<string, number> {
     if (word.length >= 8 && NAME.test(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
   }
   return counts;
-}
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }

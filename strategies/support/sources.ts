@@ -89,7 +89,7 @@ function mix(hash: number, value: number): number {
   return Math.imul(hash ^ value, FNV.prime);
 }
 
-function stringsIn(value: unknown): string[] {
+export function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }

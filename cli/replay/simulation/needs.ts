@@ -1,8 +1,8 @@
 /** What a recorded step must have read somewhere: the lines that it quotes, and the names that it uses. */
 import { LRUCache } from "lru-cache";
 import { describe } from "../../../host-shared/index.ts";
-import type { Call, Facts, Message } from "../../../kernel/index.ts";
-import { shows, stringsIn, textsIn } from "./request.ts";
+import { stringsIn, type Call, type Facts, type Message } from "../../../kernel/index.ts";
+import { shows, textsIn } from "./request.ts";
 
 /** A shorter line, such as `});`, says nothing about where the model read it. */
 const MIN_LINE_CHARACTERS = 16;

@@ -1,6 +1,8 @@
 /** What the model sees of a history, once the plugin's edits are in it, and how large that is. */
 import {
   ATTACHMENT_TOKENS,
+  BLOCK_TOKENS,
+  stringsIn,
   sum,
   SUMMARISED_RESULT_TOKENS,
   type Call,
@@ -9,9 +11,6 @@ import {
   type Rewrite,
 } from "../../../kernel/index.ts";
 import { countTokens } from "../../../kernel/workers/thread/tokenizer.ts";
-
-/** The wrapping of one block on the wire. */
-const BLOCK_TOKENS = 6;
 
 /** One message of a request. It stays the same object for as long as its text does, so `===` finds a prefix. */
 export interface Sent {
@@ -87,11 +86,6 @@ export function shows(part: Message | Call, text: string): boolean {
 export function textsIn(part: Message | Call): string[] {
   if ("tool" in part) return [...stringsIn(part.input), part.result];
   return [...part.texts, ...part.reasoning, ...part.calls.flatMap(textsIn)];
-}
-
-export function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 function isSameRewrite(a: Rewrite | undefined, b: Rewrite | undefined): boolean {

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { linesIn } from "../../ledger/originals.ts";
-import { isRecord } from "../../support/objects.ts";
+import { stringsIn } from "../../support/objects.ts";
 import { excerpt, printable } from "../../support/wording.ts";
 import type { Found, Match, SearchedText, Tasks } from "../protocol.ts";
 
@@ -75,9 +75,4 @@ function storedTexts(file: string | undefined): (key: string) => Text | undefine
     const place = places.get(key);
     return place && (JSON.parse(bytes.toString("utf8", place.start, place.end)) as Text);
   };
-}
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return isRecord(value) || Array.isArray(value) ? Object.values(value).flatMap(stringsIn) : [];
 }
