@@ -15,9 +15,9 @@ const ALLOWED = {
   "host-shared": { kernel: "index", strategies: "index" },
   "host-opencode": { kernel: "index", strategies: "index", "host-shared": ".+" },
   "host-pi": { kernel: "index", strategies: "index", "host-shared": ".+" },
-  // A replay counts tokens on its own thread, which no host may do.
+  // A replay counts and scans on its own thread, which no host may do.
   cli: {
-    kernel: "(index|workers/thread/tokenizer)",
+    kernel: "(index|workers/same-thread)",
     strategies: "index",
     "host-shared": "index",
     "host-opencode": "index",

@@ -55,14 +55,11 @@ export class Kernel {
     return this.safely(conversation, "whole", async (request, session) => {
       try {
         this.notifier.leftFolded(session.id, withoutRoom(request).length);
-        const { decisions, account, rewrites, withoutReasoning, folded, notes } = await prepare(
-          request,
-          session,
-        );
-        const outgoing = { rewrites, withoutReasoning, folded, notes };
+        const { decisions, account, outgoing } = await prepare(request, session);
         session.stored.saveTotals(request.ledger.totals);
         this.notifier.decided(session.id, decisions);
         const { after, refusals } = decisions;
+        if (session.history.foldedLongAgo.length > 0) this.sessions.releaseOld(session.id);
         return { ...outgoing, account, refusals, cache: after.cache, gauge: gaugeAfter(request, decisions) };
       } catch (error) {
         this.notifier.unexpected(session.id, error);

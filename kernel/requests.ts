@@ -40,9 +40,12 @@ export class Requests {
       isLeftAlone ? "left alone" : "entered",
     );
     if (isLeftAlone) return undefined;
+    // While this thread reads the history, a worker starts or, from then on, counts.
+    const countsMeanwhile = !mayBePart && settings.hasLoadedStrategies();
+    if (!mayBePart && !countsMeanwhile) void settings.strategies();
     return this.sessions.use(sessionId, async (session) => {
       if (!mayBePart) session.ledger.followBranch(messages);
-      return job(await read(conversation, session, settings, this.clock()), session);
+      return job(await read(conversation, session, settings, this.clock(), countsMeanwhile), session);
     });
   }
 

@@ -8,13 +8,11 @@ import { inherit, openingCallOf, sharedCalls, type SharedCall } from "./ledger/i
 import { LedgerState } from "./ledger/ledger-state.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import type { Store, StoredSession } from "./ledger/store.ts";
-import { FOLDED_CHARACTERS } from "./memory-limits.ts";
 import type { Log } from "./log.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Request } from "./pipeline/read.ts";
 import type { Facts } from "./strategy-api.ts";
 import { inSlices } from "./support/deadline.ts";
-import { sum } from "./support/sum.ts";
 import type { Scanner, SessionScanner } from "./workers/scanner.ts";
 
 export interface SessionServices {
@@ -34,7 +32,6 @@ export class Session {
   readonly archive: Archive;
   readonly canFold: boolean;
   private unfolding: { key: readonly unknown[]; ids: readonly string[] } = { key: [], ids: [] };
-  private tidiedCharacters = 0;
   private publishedOpening: string | undefined;
 
   constructor(
@@ -57,14 +54,17 @@ export class Session {
     this.scanner = scanner.open((strategy, cause) => notifier.strategyFailed(id, strategy, cause));
   }
 
-  /** Brings the history up to date, and gives every call in it a handle. */
-  async follow(messages: readonly Message[]): Promise<void> {
+  /** Brings the history up to date, and gives every call in it a handle. A worker may count meanwhile. */
+  async follow(messages: readonly Message[], countsMeanwhile = false): Promise<void> {
     const { history, ledger } = this;
     if (this.archive.originals.wasLost())
       history.forget(history.messages.filter(({ isReleased }) => isReleased));
-    await history.update(messages);
+    const changed = await history.update(messages);
+    // The scan waits for this, and meets any failure again.
+    if (countsMeanwhile) this.scanner.count(changed).catch(() => undefined);
+    await inSlices(changed, ({ calls }) => calls.forEach((call) => call.describe()));
     if (ledger.state.lastHandle === 0 && !ledger.state.request) await this.inheritFromParent();
-    ledger.register(history.inMemory.flatMap(({ calls }) => calls));
+    ledger.register(history.inMemory);
     this.publishOpening();
   }
 
@@ -87,18 +87,18 @@ export class Session {
       this.unfolding = { key, ids: history.messages.filter(isWanted).map(({ source }) => source.id) };
     }
     const unfolding = this.unfolding.ids.flatMap((id) => history.message(id) ?? []);
-    // A list from `latestMessages` does not have the text either.
-    const needed = [...layout.messages, ...unfolding].filter(
-      (each) => each.isReleased && each.source !== history.given[each.index],
-    );
+    // These were taken for folded. A list from `latestMessages` has no more of them than we have.
+    const needed = layout.messages
+      .concat(unfolding)
+      .filter((each) => each.source !== history.given[each.index]);
     if (needed.length === 0) return { layout, unfolding };
-    history.forget(needed);
+    history.readAgain(needed);
     await this.follow(history.given);
     return this.layOut(isProtected, terms);
   }
 
-  /** After a request: what the host has dropped, or was folded long ago, leaves memory. */
-  async tidy({ layout, unfolding, previous, model, now }: Request, sent: Layout): Promise<void> {
+  /** After a request: what the host has dropped leaves memory, and what is folded is no longer compared. */
+  async tidy({ unfolding, previous, model, now }: Request, sent: Layout): Promise<void> {
     const { history, archive } = this;
     const { absent } = history;
     // A host that did not announce its compaction.
@@ -106,17 +106,13 @@ export class Session {
       await archive.keepCompacted(absent, now, model.inputLimit ?? Infinity, false);
     }
     history.forget(absent);
+    if (sent.folds.length > 0) history.markFolded((each) => sent.foldOf(each) && !unfolding.includes(each));
+  }
 
-    if (sent === layout && history.characters < this.tidiedCharacters + FOLDED_CHARACTERS) return;
-    const wanted = new Set(unfolding);
-    const folded = history.inMemory.filter((each) => sent.foldOf(each) && !wanted.has(each));
-    let characters = sum(folded, (message) => message.characters);
-    const old =
-      characters > 2 * FOLDED_CHARACTERS
-        ? folded.filter((each) => (characters -= each.characters) > FOLDED_CHARACTERS)
-        : [];
-    if (await archive.keepMessages(old)) await inSlices(old, (message) => history.release(message));
-    this.tidiedCharacters = history.characters;
+  /** Moves the text that was folded long ago from memory to the archive. */
+  async releaseOld(): Promise<void> {
+    const old = this.history.foldedLongAgo;
+    if (await this.archive.keepMessages(old)) await this.history.release(old);
   }
 
   describe(call: Call): Facts {

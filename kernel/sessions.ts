@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import { OPEN_SESSIONS } from "./memory-limits.ts";
@@ -13,6 +14,7 @@ interface OpenSession {
 /** Opens sessions, keeps the recent ones in memory, and lets one job at a time work on each. */
 export class Sessions {
   private readonly open = new LRUCache<string, OpenSession>(OPEN_SESSIONS);
+  private releasing = Promise.resolve();
 
   constructor(private readonly services: SessionServices) {}
 
@@ -34,6 +36,12 @@ export class Sessions {
     });
   }
 
+  /** It waits until the job that is running has answered, and the session's next job waits for it. */
+  releaseOld(id: string): void {
+    const done = this.use(id, (session) => setImmediate().then(() => session.releaseOld()));
+    this.releasing = Promise.allSettled([this.releasing, done]).then(() => undefined);
+  }
+
   /** Without opening it. */
   peek(id: string): Session | undefined {
     return this.open.peek(id)?.session;
@@ -44,6 +52,7 @@ export class Sessions {
   }
 
   async close(): Promise<void> {
+    await this.releasing;
     await this.services.store.flush();
     await this.services.scanner.close();
   }

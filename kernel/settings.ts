@@ -19,6 +19,7 @@ export interface Settings {
   readonly prompt: OwnPrompt;
   /** Its `errors` include the config's own. Starts the pool on first use, and never rejects. */
   readonly strategies: () => Promise<StrategyList>;
+  readonly hasLoadedStrategies: () => boolean;
 }
 
 export class SettingsSource {
@@ -48,7 +49,9 @@ export class SettingsSource {
     const configured = createProtection(config, directory, host);
     // Tools that a faulty section tries to protect get no new edit. Like any mistake, it undoes no old one.
     let forNewEdits = configured;
+    let hasLoaded = false;
     return {
+      hasLoadedStrategies: () => hasLoaded,
       config,
       directory,
       protection: (call, attempt, session) =>
@@ -56,6 +59,7 @@ export class SettingsSource {
       prompt: { fingerprint: fingerprint(prompt), tokens: estimateTokens(prompt) },
       strategies: async () => {
         const list = await load();
+        hasLoaded = true;
         const { protectedTools } = list;
         forNewEdits =
           protectedTools.length > 0 ? createProtection(config, directory, host, protectedTools) : configured;

@@ -71,7 +71,7 @@ function playAll(sessions, concurrency) {
 
 async function bypassPool() {
   const { Pool } = await importCompiled("kernel/workers/pool");
-  const { default: handle } = await importCompiled("kernel/workers/thread/main");
+  const { handle } = await importCompiled("kernel/workers/thread/tasks");
   const progress = new Int32Array(1);
   Pool.prototype.run = (name, input) => handle({ name, input, progress });
 }

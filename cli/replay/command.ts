@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { hostOption, type HostOptions } from "../host-option.ts";
-import { PRESETS, type PricingOptions } from "./pricing.ts";
+import { PRESETS } from "./presets.ts";
+import type { PricingOptions } from "./pricing.ts";
 
 export interface ReplayOptions extends PricingOptions, HostOptions {
   readonly sample?: boolean;

@@ -1,9 +1,10 @@
 import { count, messageOf, sum, type Config } from "../../kernel/index.ts";
 import { NoSessionError, type Session, type Source } from "./input/source.ts";
 import type { Progress } from "./progress.ts";
-import { requestCountOf, type Replayer } from "./replayer.ts";
+import { requestCountOf } from "./replayer.ts";
 import type { Remark, ReplayedSession } from "./report.ts";
 import { textsIn } from "./simulation/request.ts";
+import type { Threads } from "./threads.ts";
 
 export interface Outcome {
   readonly replayed: ReplayedSession[];
@@ -11,8 +12,8 @@ export interface Outcome {
   readonly errors: Remark[];
 }
 
-/** So that the host's thread and a worker are both busy. A long session runs alone, which bounds the memory. */
-const AT_A_TIME = { sessions: 3, characters: 4_000_000 };
+/** In the sessions that run at a time. A longer one runs alone and is not copied, which bounds the memory. */
+const MAX_CHARACTERS = 20_000_000;
 
 interface Started {
   readonly source: string;
@@ -23,7 +24,7 @@ interface Started {
 /** Never rejects: a source that fails is in `errors`, and the others still run. Results keep the sources' order. */
 export async function replayAll(
   sources: readonly Source[],
-  replayer: Replayer,
+  threads: Threads,
   settings: Config,
   progress: Progress,
 ): Promise<Outcome> {
@@ -32,8 +33,7 @@ export async function replayAll(
   const started: Started[] = [];
   const running = new Map<Promise<void>, number>();
   const isFull = (more: number): boolean =>
-    running.size >= AT_A_TIME.sessions ||
-    (running.size > 0 && more + sum(running.values(), (size) => size) > AT_A_TIME.characters);
+    running.size > 0 && more + sum(running.values(), (size) => size) > MAX_CHARACTERS;
 
   for (const [index, { name: source, load, mayBeOther }] of sources.entries()) {
     const position = `Session ${index + 1} of ${sources.length}`;
@@ -56,9 +56,9 @@ export async function replayAll(
       continue;
     }
     const size = sum(session.messages, (message) => sum(textsIn(message), ({ length }) => length));
-    while (isFull(size)) await Promise.race(running.keys());
+    while (isFull(size) || running.size === threads.count) await Promise.race(running.keys());
     started.push({ source, id, requests });
-    const replay: Promise<void> = replayer
+    const replay: Promise<void> = threads
       .replay(session, (done) => progress.show(`${position}, request ${done} of ${requests}`))
       .then((result) => void (replayed[index] = { source, agent, id, title, ...result }), fail)
       .finally(() => running.delete(replay));

@@ -1,17 +1,20 @@
-import { createAgentKernel, pluginPrompt, type Recording } from "../../host-shared/index.ts";
+import { setImmediate } from "node:timers/promises";
+import { pluginPrompt, type Recording } from "../../host-shared/index.ts";
 import {
   inputOf,
-  NO_STORE,
-  silentLog,
   sum,
-  type Config,
   type ConfigSource,
-  type Kernel,
+  type LoadedConfig,
   type Message,
+  type Services,
+  type StrategyList,
 } from "../../kernel/index.ts";
-import { countTokens } from "../../kernel/workers/thread/tokenizer.ts";
+import { countTokens, sameThreadScanner } from "../../kernel/workers/same-thread.ts";
+import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
+import type { ReplayOptions } from "./command.ts";
+import { configFor } from "./config.ts";
 import { isPrompt } from "./logs/transcript.ts";
-import { modelsFor, type PricedModel, type PricingOptions } from "./pricing.ts";
+import { modelsFor, type PricedModel } from "./pricing.ts";
 import { Column, NO_PLUGIN, type Exchange } from "./simulation/column.ts";
 import { KernelPlugin, type News } from "./simulation/kernel-plugin.ts";
 import { Readings } from "./simulation/needs.ts";
@@ -37,45 +40,46 @@ export interface Replay {
   /** How many the user had typed by the last request, and how many of those it holds. */
   readonly prompts: number;
   readonly promptsKept: Record<Side, number>;
-}
-
-export interface ReplayerOptions {
-  readonly config: ConfigSource;
-  readonly settings: Config;
-  readonly pricing: PricingOptions;
-  /** The size of the host's system text and tools, in place of each recording's. */
-  readonly hostPrompt?: number | undefined;
-  onProblem(this: void, message: string): void;
+  /** What the kernel would have told the user, such as that a strategy failed. */
+  readonly problems: readonly string[];
 }
 
 /** Runs recordings through the real kernel, by the recording's clock. */
 export class Replayer {
   private readonly prompt: string;
-  /** Each session gets a kernel of its own. This one outlasts them, which keeps the workers alive. */
-  private readonly keeper: Kernel;
 
-  constructor(private readonly options: ReplayerOptions) {
-    const { config, settings } = options;
-    this.prompt = pluginPrompt(settings);
-    this.keeper = createAgentKernel(
-      { directory: process.cwd(), config },
-      {},
-      { store: NO_STORE, log: silentLog() },
-    );
+  private constructor(
+    private readonly options: ReplayOptions,
+    private readonly config: ConfigSource,
+    readonly loaded: LoadedConfig,
+    private readonly scanner: Services["scanner"],
+    readonly strategies: StrategyList,
+  ) {
+    this.prompt = pluginPrompt(loaded.config);
   }
 
-  strategies(): ReturnType<Kernel["strategies"]> {
-    return this.keeper.strategies();
+  static async open(options: ReplayOptions): Promise<Replayer> {
+    const config = configFor(options);
+    const loaded = await config.current();
+    const scanner = sameThreadScanner(loaded);
+    const strategies = await scanner.loader(BUILT_IN_STRATEGIES, loaded)();
+    return new Replayer(options, config, loaded, scanner, strategies);
   }
 
   /** Rejects if the kernel cannot handle a request. */
-  async replay(recording: Recording, onStep: (done: number) => void): Promise<Replay> {
-    const { settings, pricing } = this.options;
+  async replay(recording: Recording, onStep?: (done: number) => void): Promise<Replay> {
+    const { config: settings, notices } = this.loaded;
     const readings = new Readings(recording.messages, recording.directory);
     const plugin = new KernelPlugin(recording, {
-      ...this.options,
+      config: this.config,
       prompt: this.prompt,
       describe: (call) => readings.factsOf(call),
+      // Each session has a kernel of its own, and all have the same strategies.
+      scanner: {
+        loader: () => () => Promise.resolve(this.strategies),
+        open: (onFailure) => this.scanner.open(onFailure),
+        close: () => Promise.resolve(),
+      },
     });
     const hostPrompt = this.options.hostPrompt ?? hostPromptOf(recording);
     const ownPrompt = countTokens(this.prompt);
@@ -83,7 +87,7 @@ export class Replayer {
       without: new Column(NO_PLUGIN, new Provider(settings, hostPrompt), readings),
       with: new Column(plugin, new Provider(settings, hostPrompt + ownPrompt), readings),
     };
-    const modelOf = modelsFor(recording, pricing);
+    const modelOf = modelsFor(recording, this.options);
     const steps: Step[] = [];
     const prompts: Message[] = [];
     try {
@@ -96,7 +100,10 @@ export class Replayer {
           const pruned = await columns.with.answer(message, model, needs);
           const overheadTokens = ownPrompt * (pruned.isRefetched ? 2 : 1) + pruned.markerTokens;
           const isEdit = needs.lines.length > 0;
-          onStep(steps.push({ model, without, with: pruned, ...news, overheadTokens, isEdit }));
+          steps.push({ model, without, with: pruned, ...news, overheadTokens, isEdit });
+          onStep?.(steps.length);
+          // Meanwhile files are read, other threads answer and the user may interrupt.
+          await setImmediate();
         } else if (message.isSummary && index > 0) {
           // The other recorded compactions came of a size that neither column need have here.
           if (message.isManual) for (const column of Object.values(columns)) column.orderCompaction();
@@ -114,11 +121,13 @@ export class Replayer {
       without: columns.without.countShown(prompts),
       with: columns.with.countShown(prompts),
     };
-    return { steps, prompts: prompts.length, promptsKept };
+    // Each kernel repeats the config's notices, which are no failure.
+    const problems = plugin.problems.filter((message) => !notices.includes(message));
+    return { steps, prompts: prompts.length, promptsKept, problems };
   }
 
   dispose(): Promise<void> {
-    return this.keeper.dispose();
+    return this.scanner.close();
   }
 }
 

@@ -1,7 +1,7 @@
 /** The figures of a replay. `--json` prints a `Report` as it is, so docs/replay.md describes these types. */
 import { sum, type Prices } from "../../kernel/index.ts";
 import type { AgentName } from "./agents.ts";
-import type { PresetName } from "./pricing.ts";
+import type { PresetName } from "./presets.ts";
 import type { Replay, Side } from "./replayer.ts";
 
 /** The fewest requests of a session in each row of the saving by length. */

@@ -2,10 +2,9 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { readExport } from "../../host-opencode/index.ts";
-import { ConfigSource, messageOf, type LoadedConfig } from "../../kernel/index.ts";
+import { messageOf } from "../../kernel/index.ts";
 import { printableJson } from "../json.ts";
 import { sampleSession } from "../sample/session.ts";
-import { chooseHost, configIn } from "../hosts.ts";
 import { withScratchFolder } from "../scratch.ts";
 import type { ReplayOptions } from "./command.ts";
 import { renderPage } from "./html/page.ts";
@@ -13,17 +12,12 @@ import { renderPicture } from "./html/picture.ts";
 import { sourcesAt } from "./input/files.ts";
 import { recentSources } from "./input/recent.ts";
 import type { Source } from "./input/source.ts";
-import { cacheSettings } from "./pricing.ts";
 import { Progress } from "./progress.ts";
 import { replayAll } from "./replay-all.ts";
 import { Replayer } from "./replayer.ts";
 import { reportOf } from "./report.ts";
 import { renderText } from "./text-report.ts";
-
-/** No user waits for a replayed request, and a busy machine must not change the result. */
-const PATIENT_WORKERS = { deadlineMs: 600_000, strategyTimeoutMs: 10_000 };
-/** Two keep up with the main thread, and each further one would have to warm up. */
-const WORKERS = { ...PATIENT_WORKERS, max: 2 };
+import { Threads } from "./threads.ts";
 
 const SAMPLE: Source = {
   name: "sample",
@@ -39,36 +33,29 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
   };
 
   const outcome = await withScratchFolder("replay", async (scratch) => {
-    const config = configFor(options);
-    const { config: settings, notices } = await config.current();
+    const replayer = await Replayer.open(options);
+    const { config: settings, notices } = replayer.loaded;
     for (const notice of notices) progress.say(`note: ${notice}`);
-    // Each kernel repeats the config's notices, which are no failure.
-    const onProblem = (message: string): void => void (notices.includes(message) || fail(message));
-    const replayer = new Replayer({
-      config,
-      settings,
-      pricing: options,
-      hostPrompt: options.hostPrompt,
-      onProblem,
-    });
+    const threads = new Threads(replayer, options);
     try {
-      const { errors, problems, untrusted } = await replayer.strategies();
+      const { errors, problems, untrusted } = replayer.strategies;
       for (const name of untrusted) progress.say(`note: ${name} is not run; that takes --project-strategies`);
       // A replay with a broken config or without one of the strategies would mislead.
-      const mistakes = [...errors, ...problems];
+      const mistakes = [...replayer.loaded.errors, ...errors, ...problems];
       if (!settings.enabled)
         mistakes.push(`${options.config}: "enabled" is false, so nothing would be pruned`);
       mistakes.forEach(fail);
       if (mistakes.length > 0) return undefined;
       const sources = await findSources(paths, options, scratch, progress);
-      return await replayAll(sources, replayer, settings, progress);
+      return await replayAll(sources, threads, settings, progress);
     } finally {
-      await replayer.dispose();
+      await Promise.all([threads.dispose(), replayer.dispose()]);
     }
   });
   if (!outcome) return;
 
   const { replayed, skipped, errors } = outcome;
+  new Set(replayed.flatMap(({ problems }) => problems)).forEach(fail);
   const report = { ...reportOf(replayed), skipped, errors };
   const isEmpty = report.sessions.length === 0;
   if (options.json) console.log(printableJson(report));
@@ -92,24 +79,6 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
       throw new Error(`a picture shows one session, and ${replayed.length} were replayed`);
     return renderPicture(report.sessions[0]!, replayed[0]!.steps);
   });
-}
-
-/** Read once, so that all sessions of a report have the same settings. */
-class FixedConfig extends ConfigSource {
-  private loaded: Promise<LoadedConfig> | undefined;
-
-  override current(): Promise<LoadedConfig> {
-    return (this.loaded ??= super.current());
-  }
-}
-
-function configFor(options: ReplayOptions): ConfigSource {
-  // A user may keep the plugin switched off until a replay has convinced them.
-  const pluginOptions = { enabled: true, workers: WORKERS, cache: cacheSettings(options) };
-  const { config: file, projectStrategies = false } = options;
-  return new FixedConfig(
-    configIn(chooseHost(options), { directory: process.cwd(), pluginOptions, file, projectStrategies }),
-  );
 }
 
 async function findSources(

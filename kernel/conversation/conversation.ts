@@ -102,7 +102,7 @@ export interface Outgoing {
   /** Messages that must go out without their reasoning blocks. */
   readonly withoutReasoning: ReadonlySet<Message>;
   /** Messages to leave out, with their calls and results. Empty unless the host has `canFold`. */
-  readonly folded: ReadonlySet<Message>;
+  readonly folded: Pick<ReadonlySet<Message>, "has" | "size">;
   /** The text of a user message to add after a message and its results, or in their place if it is folded. */
   readonly notes: ReadonlyMap<Message, string>;
 }

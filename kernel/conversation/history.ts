@@ -1,65 +1,67 @@
-import type { Message } from "./conversation.ts";
 import type { Host } from "../host.ts";
-import { MAX_CALL_CHARACTERS, MAX_HISTORY_CHARACTERS } from "../memory-limits.ts";
-import { ATTACHMENT_TOKENS, estimateTokens } from "../support/estimate.ts";
-import { fingerprint } from "../support/fingerprint.ts";
-import { sum } from "../support/sum.ts";
+import { FOLDED_CHARACTERS, MAX_HISTORY_CHARACTERS } from "../memory-limits.ts";
 import { inSlices } from "../support/deadline.ts";
+import { sum } from "../support/sum.ts";
+import type { Message } from "./conversation.ts";
 import { sameContent } from "./same-content.ts";
-import { addUpTokens, callKey, type TrackedCall, type TrackedMessage } from "./tracked.ts";
+import { TrackedMessage, type Surroundings, type TrackedCall } from "./tracked.ts";
 
 /** The messages of a session's latest request. Whatever is derived from a message is derived once. */
 export class History {
   messages: readonly TrackedMessage[] = [];
   calls: readonly TrackedCall[] = [];
-  /** Those whose text has not been released, as of the last update. */
+  /** Those whose text has not been released. */
   inMemory: readonly TrackedMessage[] = [];
   /** The host's own objects, by index, while a job runs. */
   given: readonly Message[] = [];
   /** Of the text that is in memory. */
   characters = 0;
-  /** By index. Most of a long history is recognised by these alone. */
-  private releasedIds: (string | undefined)[] = [];
+  /** By index. Nothing of a folded message is sent, so most of a long history is recognised by these alone. */
+  private readonly foldedIds: (string | undefined)[] = [];
+  /** The index of the first message that has been forgotten since the last update. */
+  private forgottenFrom = Infinity;
   private readonly known = new Map<string, TrackedMessage>();
   private readonly callsByKey = new Map<string, TrackedCall>();
+  private readonly surroundings: Surroundings;
 
-  constructor(private readonly host: Pick<Host, "describe">) {}
+  constructor(host: Pick<Host, "describe">) {
+    this.surroundings = { host, steps: 0 };
+  }
 
-  async update(sources: readonly Message[]): Promise<void> {
-    const found = sources.map((source, index) =>
-      source.id === this.releasedIds[index] ? this.messages[index] : this.recognise(source),
-    );
-    let characters = sum(found, (message) => message?.characters ?? 0);
-    const unknown = [...found.keys()].filter((index) => !found[index]);
-    await inSlices(unknown, (index) => {
-      found[index] = this.track(sources[index]!, MAX_HISTORY_CHARACTERS - characters);
-      characters += found[index].characters;
+  /** Gives the messages from the first that is new, changed or in another place. */
+  async update(sources: readonly Message[]): Promise<TrackedMessage[]> {
+    const same = this.commonStart(sources);
+    const isBefore = ({ index }: TrackedMessage): boolean => index < same;
+    const calls = this.calls.slice(0, 1 + this.calls.findLastIndex(({ message }) => isBefore(message)));
+    const inMemory = this.inMemory.slice(0, 1 + this.inMemory.findLastIndex(isBefore));
+
+    const found = sources.slice(same).map((source) => this.recognise(source));
+    let characters = sum([...inMemory, ...found], (message) => message?.characters ?? 0);
+    await inSlices(found.keys(), (at) => {
+      if (found[at]) return;
+      found[at] = this.track(sources[same + at]!, MAX_HISTORY_CHARACTERS - characters);
+      characters += found[at].characters;
     });
 
-    const messages = found as TrackedMessage[];
-    const calls: TrackedCall[] = [];
-    const inMemory: TrackedMessage[] = [];
-    const allSteps = sum(sources, ({ role }) => Number(role === "assistant"));
-    const releasedIds = new Array<string | undefined>(messages.length);
-    let steps = 0;
-    for (let index = 0; index < messages.length; index++) {
-      const message = messages[index]!;
-      const { id, role } = sources[index]!;
-      if (role === "assistant") steps++;
-      message.index = index;
+    const rest = found as TrackedMessage[];
+    let steps = this.messages[same - 1]?.steps ?? 0;
+    this.foldedIds.length = same;
+    for (const [at, message] of rest.entries()) {
+      if (message.source.role === "assistant") steps++;
+      message.index = same + at;
       message.steps = steps;
-      message.userTurns = index + 1 - steps;
-      message.age = allSteps - steps;
       for (const call of message.calls) calls.push(call);
-      if (message.isReleased) releasedIds[index] = id;
-      else inMemory.push(message);
+      this.foldedIds.push(message.isReleased ? message.source.id : undefined);
+      if (!message.isReleased) inMemory.push(message);
     }
+    this.surroundings.steps = steps;
+    this.forgottenFrom = Infinity;
     this.given = sources;
-    this.messages = messages;
+    this.messages = this.messages.slice(0, same).concat(rest);
     this.calls = calls;
     this.inMemory = inMemory;
-    this.releasedIds = releasedIds;
     this.characters = characters;
+    return rest;
   }
 
   /** The messages that an earlier request held and the latest does not. */
@@ -72,27 +74,36 @@ export class History {
   forget(messages: readonly TrackedMessage[]): void {
     for (const message of messages) {
       this.known.delete(message.source.id);
-      if (this.holds(message)) this.releasedIds[message.index] = undefined;
+      if (this.holds(message)) this.forgottenFrom = Math.min(this.forgottenFrom, message.index);
       for (const call of message.calls) this.callsByKey.delete(call.key);
     }
   }
 
-  /** Lets go of a message's text, so that memory follows the request and not the history. */
-  release(message: TrackedMessage): void {
-    const { source } = message;
-    const blank = (texts: readonly string[]): string[] => texts.map(() => "");
-    message.source = { ...source, texts: blank(source.texts), reasoning: blank(source.reasoning), calls: [] };
-    message.isReleased = true;
-    this.characters -= message.characters;
-    message.characters = 0;
-    for (const call of message.calls) {
-      const { providerId, tool, status } = call.source;
-      call.source = { providerId, tool, status, input: {}, result: "", attachments: [] };
-      // A copy, since a piece of a text can keep all of it alive.
-      const command = call.facts.command === undefined ? undefined : "";
-      call.facts = structuredClone({ ...call.facts, command, written: [], quotes: [], replacements: [] });
-      call.rendered = undefined;
-    }
+  /** Later updates do not look at their content, until `readAgain`. */
+  markFolded(isFolded: (message: TrackedMessage) => boolean | undefined): void {
+    for (const message of this.inMemory)
+      if (!this.foldedIds[message.index] && isFolded(message))
+        this.foldedIds[message.index] = message.source.id;
+  }
+
+  /** Those whose text should leave memory. They go many at a time, since a worker then needs a new copy. */
+  get foldedLongAgo(): TrackedMessage[] {
+    const folded = this.inMemory.filter(({ index }) => this.foldedIds[index]);
+    let characters = sum(folded, (message) => message.characters);
+    if (characters <= 2 * FOLDED_CHARACTERS) return [];
+    return folded.filter((message) => (characters -= message.characters) > FOLDED_CHARACTERS);
+  }
+
+  /** The next update takes the host's objects for them. */
+  readAgain(messages: readonly TrackedMessage[]): void {
+    for (const { index } of messages) this.foldedIds[index] = undefined;
+    this.forget(messages.filter(({ isReleased }) => isReleased));
+  }
+
+  async release(messages: readonly TrackedMessage[]): Promise<void> {
+    await inSlices(messages, (message) => message.release());
+    this.inMemory = this.inMemory.filter(({ isReleased }) => !isReleased);
+    this.characters = sum(this.inMemory, ({ characters }) => characters);
   }
 
   message(id: string): TrackedMessage | undefined {
@@ -113,64 +124,37 @@ export class History {
     return this.messages[message.index] === message;
   }
 
+  /** How many messages are as they were, from the first on. */
+  private commonStart(sources: readonly Message[]): number {
+    const { messages, foldedIds } = this;
+    const most = Math.min(sources.length, messages.length, this.forgottenFrom);
+    for (let index = 0; index < most; index++) {
+      const source = sources[index]!;
+      if (source.id !== foldedIds[index] && !takeIfSame(messages[index]!, source)) return index;
+    }
+    return most;
+  }
+
   private recognise(source: Message): TrackedMessage | undefined {
     const message = this.known.get(source.id);
-    if (!message || message.isReleased) return message;
-    if (!sameContent(message.source, source)) {
-      this.forget([message]);
-      return undefined;
-    }
-    message.source = source;
-    message.calls.forEach((call, position) => (call.source = source.calls[position]!));
-    return message;
+    if (!message || message.isReleased || takeIfSame(message, source)) return message;
+    this.forget([message]);
+    return undefined;
   }
 
   private track(source: Message, room: number): TrackedMessage {
-    const message: TrackedMessage = {
-      source,
-      index: -1,
-      age: 0,
-      steps: 0,
-      userTurns: 0,
-      isReleased: false,
-      calls: [],
-      characters: sum([...source.texts, ...source.reasoning], (text) => text.length),
-      isCounted: false,
-      textTokens: sum(source.texts, estimateTokens) + source.attachments * ATTACHMENT_TOKENS,
-      reasoningTokens: sum(source.reasoning, estimateTokens),
-      tokens: 0,
-      ownToolTokens: 0,
-    };
-    for (const [position, call] of source.calls.entries()) {
-      const input = JSON.stringify(call.input);
-      const characters = input.length + call.result.length;
-      const attachmentDigests = call.attachments.map((data) => fingerprint(data));
-      message.characters += characters;
-      message.calls.push({
-        key: callKey(source.id, position),
-        message,
-        source: call,
-        fingerprint: fingerprint(call.providerId, call.tool, input, call.result, ...attachmentDigests),
-        attachmentDigests,
-        facts: this.host.describe(call),
-        lineCount: countLines(call.result),
-        isOversize: characters > MAX_CALL_CHARACTERS || message.characters > room,
-        handle: 0,
-        stored: undefined,
-        rendered: undefined,
-        resultTokens: estimateTokens(call.result) + call.attachments.length * ATTACHMENT_TOKENS,
-        inputTokens: estimateTokens(input),
-      });
-    }
-    addUpTokens(message);
+    const message = new TrackedMessage(source, this.surroundings, room);
     this.known.set(source.id, message);
     for (const call of message.calls) this.callsByKey.set(call.key, call);
     return message;
   }
 }
 
-function countLines(text: string): number {
-  let lines = 1;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++;
-  return lines;
+/** Edits are keyed by the host's objects, so the message takes the latest. */
+function takeIfSame(message: TrackedMessage, source: Message): boolean {
+  if (message.source === source) return true;
+  if (message.source.id !== source.id || !sameContent(message.source, source)) return false;
+  message.source = source;
+  message.calls.forEach((call, position) => (call.source = source.calls[position]!));
+  return true;
 }

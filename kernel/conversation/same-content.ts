@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Call, Message } from "./conversation.ts";
 
-/** Hosts pass fresh objects with every request, so this runs on the whole history and must be quick. */
+/** Hosts pass fresh objects with every request, so this runs on all that is sent and must be quick. */
 export function sameContent(a: Message, b: Message): boolean {
   return (
     a.role === b.role &&

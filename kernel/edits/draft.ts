@@ -1,5 +1,5 @@
 import type { History } from "../conversation/history.ts";
-import { BLOCK_TOKENS, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import type { LedgerState } from "../ledger/ledger-state.ts";
 import {
   hiddenLines,
@@ -12,7 +12,7 @@ import {
 import type { SizeLimit } from "../planning/limits.ts";
 import { sum } from "../support/sum.ts";
 import { isRepeatable } from "../protection/protection.ts";
-import { estimateTokens } from "../support/estimate.ts";
+import { BLOCK_TOKENS, estimateTokens } from "../support/estimate.ts";
 import type { Fold, Layout } from "./layout.ts";
 import { trailer } from "./markers.ts";
 import { overlap } from "./splices.ts";
@@ -174,7 +174,7 @@ export class Draft {
   }
 
   tokensOf(message: TrackedMessage): number {
-    let tokens = originalTokens(message) - this.droppedReasoningTokens(message);
+    let tokens = message.tokens - this.droppedReasoningTokens(message);
     for (const call of message.calls) tokens -= tokensSavedBy(this.editOf(call));
     return tokens;
   }
@@ -220,8 +220,4 @@ export function storedEdit({ stored, fingerprint }: TrackedCall): Edit | undefin
 
 export function noteTokens(text: string): number {
   return estimateTokens(text) + BLOCK_TOKENS;
-}
-
-export function originalTokens({ tokens }: TrackedMessage): number {
-  return tokens;
 }

@@ -11,6 +11,8 @@ const REPLACED_FOLDS_KEPT = 6;
 
 /** What a ledger knows of one call. */
 export interface StoredCall {
+  /** Another takes its place when the file is read again. */
+  readonly ledger: LedgerState;
   readonly key: string;
   readonly handle: number;
   fingerprint: string;
@@ -48,7 +50,7 @@ export class LedgerState {
     if (entry.branches) this.branches = new Branches(entry.branches);
     for (const [key, handle, fingerprint] of entry.calls ?? []) {
       // Of two processes that register a call at once, the first decides its handle.
-      const call = this.calls.get(key) ?? { key, handle, fingerprint, edit: undefined };
+      const call = this.calls.get(key) ?? { ledger: this, key, handle, fingerprint, edit: undefined };
       call.fingerprint = fingerprint;
       this.calls.set(key, call);
       this.callsByHandle.set(call.handle, call);

@@ -1,5 +1,5 @@
 import type { Message } from "../conversation/conversation.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
+import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { messageOf } from "../support/errors.ts";
 import { LedgerState } from "./ledger-state.ts";
 import type { Entry } from "./records.ts";
@@ -71,8 +71,11 @@ export class Ledger {
   }
 
   /** Links each call to its record. A new call gets a handle, and a content that has changed is noted. */
-  register(calls: readonly TrackedCall[]): void {
-    const unknown = calls.filter((call) => !this.link(call));
+  register(messages: readonly TrackedMessage[]): void {
+    const unknown: TrackedCall[] = [];
+    for (const { calls } of messages)
+      for (const call of calls)
+        if (call.stored?.ledger !== this.state && !this.link(call)) unknown.push(call);
     if (unknown.length === 0) return;
     let { lastHandle } = this.state;
     this.record({

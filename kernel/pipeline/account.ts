@@ -1,6 +1,5 @@
 /** Bills a request, and the one that the host would have sent without us, its own compactions included. */
-import { isOwnTool, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
-import { originalTokens } from "../edits/draft.ts";
+import { isOwnTool, originalTokens, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
 import { addBills, billOf, NO_BILL, type Account, type Totals } from "../planning/accounts.ts";
 import { cachedTokens } from "../planning/cache.ts";
 import {
@@ -113,10 +112,7 @@ function creditsFor(
   for (const { fold, first, last } of layout.folds.filter((each) => each.last >= from)) {
     const start = Math.max(first, from);
     const kept = layout.messages.slice(layout.positionOf(start), layout.positionOf(last + 1));
-    credit(
-      fold.by,
-      sum(inView.slice(start - from, last + 1 - from), originalTokens) - sum(kept, originalTokens),
-    );
+    credit(fold.by, originalTokens(inView.slice(start - from, last + 1 - from)) - originalTokens(kept));
   }
   for (const message of layout.messages.slice(layout.positionOf(from))) {
     for (const call of message.calls) for (const { by, saved } of draft.changesOf(call)) credit(by, saved);

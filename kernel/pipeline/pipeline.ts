@@ -11,7 +11,7 @@ import { scan, type Scan } from "./scan.ts";
 import { write } from "./write.ts";
 
 /** Decides how a request that `read` has given goes out, and records that it does. */
-export async function prepare(request: Request, session: Session): Promise<Outgoing & Sent> {
+export async function prepare(request: Request, session: Session): Promise<Sent & { outgoing: Outgoing }> {
   const repaired = repair(request);
   const scanned = await scan(request, repaired, session.scanner);
   const decisions = evaluate(request, scanned);
@@ -19,7 +19,7 @@ export async function prepare(request: Request, session: Session): Promise<Outgo
   const { draft } = sent.decisions.after;
   const outgoing = write(request, draft);
   await session.tidy(request, draft.layout);
-  return { ...outgoing, ...sent };
+  return { outgoing, ...sent };
 }
 
 /** The same up to `evaluate`, for tools and commands. Rejects when the scan is late or fails. */

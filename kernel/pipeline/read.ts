@@ -59,8 +59,9 @@ export async function read(
   session: Session,
   { config, directory, protection, prompt, strategies }: Settings,
   now: number,
+  countsMeanwhile: boolean,
 ): Promise<Request> {
-  await session.follow(messages);
+  await session.follow(messages, countsMeanwhile);
   const { history, canFold } = session;
   const ledger = session.ledger.state;
   const isManual = ledger.manual ?? config.manualMode.enabled;

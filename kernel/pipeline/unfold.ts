@@ -1,6 +1,6 @@
 /** The repairs that concern folds. */
 import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
-import { Draft, originalTokens } from "../edits/draft.ts";
+import { Draft } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
 import type { Fold, Place } from "../edits/layout.ts";
 import { runNote, runOf } from "../edits/notes.ts";
@@ -43,9 +43,7 @@ export function stepsThatFit(
 ): TrackedMessage[] {
   if (wanted.length === 0) return [];
   let room = roomToRestore(request, pinning);
-  return wanted
-    .toReversed()
-    .filter((message) => originalTokens(message) <= room && (room -= originalTokens(message)) >= 0);
+  return wanted.toReversed().filter(({ tokens }) => tokens <= room && (room -= tokens) >= 0);
 }
 
 /** The calls of these folded steps that have since been protected. */

@@ -22,13 +22,10 @@ export function write({ history }: Request, draft: Draft): Outgoing {
       if (edit) rewrites.set(call.source, render(edit, call));
     }
   }
-  const folded = new Set<Message>();
-  let index = 0;
-  for (const sent of draft.messages) {
-    while (index < sent.index) folded.add(given[index++]!);
-    index++;
-  }
-  while (index < given.length) folded.add(given[index++]!);
+  // A set of them would take time in step with the history.
+  const size = given.length - draft.messages.length;
+  const sent = new Set(size > 0 ? draft.messages.map(({ source }) => source) : []);
+  const folded = { size, has: (message: Message) => size > 0 && !sent.has(message) };
   const notes = new Map([...draft.layout.notes].map(([{ index }, text]) => [given[index]!, text]));
   return { rewrites, withoutReasoning, folded, notes };
 }

@@ -1,5 +1,5 @@
 import { nameResult } from "../conversation/handles.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
+import { originalTokens, type TrackedCall } from "../conversation/tracked.ts";
 import { storedEdit } from "../edits/draft.ts";
 import { isPruned, mainChangeOf, tokensSavedBy } from "../edits/edit.ts";
 import type { PlacedFold } from "../edits/layout.ts";
@@ -10,8 +10,6 @@ import type { WaitingEdit } from "../pipeline/evaluate/waiting.ts";
 import type { Request } from "../pipeline/read.ts";
 import { isComingBack } from "../pipeline/repair.ts";
 import { protectedIn, withoutRoom } from "../pipeline/unfold.ts";
-import { originalTokens } from "../edits/draft.ts";
-import { sum } from "../support/sum.ts";
 
 /** The session's edits, oldest call first, each with the tokens that it saves, as its notice gave them. */
 export interface ListReport {
@@ -53,7 +51,7 @@ export function listReport(request: Request, decisions: Decisions): ListReport {
   const folded = (placed: PlacedFold): FoldedSteps[] => {
     const { fold, first, last } = placed;
     const gone = request.history.messages.slice(first, last + 1).filter((message) => draft.isFolded(message));
-    const tokens = (fold.scale ?? scale) * (sum(gone, originalTokens) - draft.noteTokensIn(placed));
+    const tokens = (fold.scale ?? scale) * (originalTokens(gone) - draft.noteTokensIn(placed));
     return gone.length > 0
       ? [{ ...runOf(gone), by: fold.by, reason: fold.reason, tokens: Math.round(tokens) }]
       : [];

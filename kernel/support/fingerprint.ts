@@ -1,8 +1,6 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
 /** A short digest that tells contents apart. It guards against accidents, not attackers. */
 export function fingerprint(...parts: readonly string[]): string {
-  const hash = createHash("sha1");
-  for (const part of parts) hash.update(`${part.length}:`).update(part);
-  return hash.digest("hex").slice(0, 16);
+  return hash("sha1", parts.map((part) => `${part.length}:${part}`).join("")).slice(0, 16);
 }

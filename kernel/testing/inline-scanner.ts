@@ -1,12 +1,13 @@
 /** Runs strategies on the test's own thread, where breakpoints and coverage work. */
 import type { TrackedMessage } from "../conversation/tracked.ts";
 import type { StrategyList } from "../workers/loading/load-strategies.ts";
-import { MirrorLink, type Question } from "../workers/mirror-link.ts";
+import { MirrorLink, toMirrored, type Question } from "../workers/mirror-link.ts";
 import type { Pool } from "../workers/pool.ts";
 import type { CallProposal, Measured, MirrorTask, Moment, ProposeTask } from "../workers/protocol.ts";
 import type { Scanner, SessionScanner } from "../workers/scanner.ts";
 import { measure } from "../workers/thread/measure.ts";
 import { Mirror } from "../workers/thread/mirror.ts";
+import { countTokens } from "../workers/thread/tokenizer.ts";
 import { examine, type Subject, type View } from "./examine.ts";
 
 export interface Staging {
@@ -39,7 +40,7 @@ export class InlineScanner implements Scanner, SessionScanner {
   searchSession = this.search;
 
   count(messages: readonly TrackedMessage[]): Promise<void> {
-    return this.worker.link.update(messages);
+    return this.worker.link.count(messages);
   }
 
   async propose(messages: readonly TrackedMessage[], asked: Question): Promise<Measured[]> {
@@ -58,8 +59,11 @@ export class InlineScanner implements Scanner, SessionScanner {
     });
   }
 
-  measure(strategy: string, proposal: CallProposal): Measured {
-    return { strategy, proposal, ...measure(proposal, this.worker.mirror.call(proposal.call)!) };
+  /** For a call in `message` that no strategy has seen yet. */
+  measure(message: TrackedMessage, strategy: string, proposal: CallProposal): Measured {
+    const mirror = new Mirror();
+    mirror.update({ id: "", revision: 0, keep: 0, append: [toMirrored(message)] });
+    return { strategy, proposal, ...measure(proposal, mirror.call(proposal.call)!) };
   }
 }
 
@@ -70,15 +74,15 @@ class InlineWorker {
   private snapshot!: View["snapshot"];
 
   async view(messages: readonly TrackedMessage[], question: Question): Promise<View> {
-    await this.link.update(messages);
-    await this.link.propose(question);
+    await this.link.propose(messages, question);
     return { mirror: this.mirror, snapshot: this.snapshot };
   }
 
-  private run(name: string, input: MirrorTask | ProposeTask): Promise<unknown> {
+  private run(name: string, input: string[] | MirrorTask): Promise<unknown> {
+    if (Array.isArray(input)) return Promise.resolve(input.map(countTokens));
     const task = structuredClone(input);
-    if (name === "mirror") return Promise.resolve(this.mirror.update(task as MirrorTask));
-    this.snapshot = this.mirror.show(task as ProposeTask);
+    this.mirror.update(task);
+    if (name === "propose") this.snapshot = this.mirror.show(task as ProposeTask);
     return Promise.resolve([]);
   }
 }

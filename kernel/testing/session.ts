@@ -106,7 +106,9 @@ export class TestSession {
       const reason = "pruned earlier";
       const gaps =
         pruned === "removed" ? [] : pruned.map((range) => ({ ...range, note: "left out earlier" }));
-      const proposals = [this.scanner.measure("earlier", { action: "shorten", call: key, reason, gaps })];
+      const proposals = [
+        this.scanner.measure(call.message, "earlier", { action: "shorten", call: key, reason, gaps }),
+      ];
       const orders =
         pruned === "removed" ? [{ handle: call.handle, by: "sweep", reason, isUrgent: false } as const] : [];
       const { draft } = evaluate({ ...request, fresh: [call] }, { ...scan, proposals }, orders).after;

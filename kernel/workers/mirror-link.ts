@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
+import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { shownAfter, type Edit } from "../edits/edit.ts";
-import { addUpTokens, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
 import type { Shown } from "../strategy-api.ts";
+import { sum } from "../support/sum.ts";
 import type { Affinity, Pool } from "./pool.ts";
-import type { MessageTokens, MirroredMessage, ProposeTask, Tasks } from "./protocol.ts";
+import type { MirroredMessage, MirrorTask, ProposeTask, Tasks } from "./protocol.ts";
 
 /** Copying this much to a worker holds the event loop for about a millisecond. */
 const CHARACTERS_PER_TASK = 200_000;
@@ -29,52 +30,73 @@ export class MirrorLink {
   private readonly affinity: Affinity = {};
   private revision = 0;
   private mirrored: Copy[] = [];
-  private unseenCharacters = 0;
+  private counting: Promise<void> | undefined;
 
   constructor(private readonly pool: Pick<Pool, "run">) {}
 
-  /** Sends the messages that the worker lacks, and fills in their token counts. */
-  async update(messages: readonly TrackedMessage[]): Promise<void> {
-    let keep = 0;
-    while (keep < messages.length && this.mirrored[keep]?.message === messages[keep]) keep++;
-    while (keep < messages.length || keep < this.mirrored.length) {
-      const batch = nextBatch(messages, keep);
-      const { id, revision, affinity } = this;
-      const task = { id, revision, keep, append: batch.map(toMirrored) };
-      const counts = await this.pool.run("mirror", task, { affinity });
-      if (counts === "lost") this.startOver();
-      else this.acknowledge(keep, batch, counts);
-      keep = this.mirrored.length;
-    }
+  /** Fills in the token counts that the messages lack. Its first task goes out before it returns. */
+  async count(messages: readonly TrackedMessage[]): Promise<void> {
+    while ((messages = messages.filter(({ isCounted, isReleased }) => !isCounted && !isReleased)).length > 0)
+      await (this.counting ??= this.countBatch(nextBatch(messages, 0)).finally(
+        () => (this.counting = undefined),
+      ));
   }
 
-  /** Runs strategies on the history of the last `update`. After `"lost"` or a rejection, update again. */
-  async propose({ editOf, isFolded, timeoutMs, ...question }: Question): Promise<Tasks["propose"]["output"]> {
-    const { id, revision, affinity } = this;
+  /** Runs strategies on counted messages. After `"lost"` or a rejection, the next call sends them all again. */
+  async propose(
+    messages: readonly TrackedMessage[],
+    question: Question,
+  ): Promise<Tasks["propose"]["output"]> {
+    const outcomes = await this.ask(messages, question).catch((error: unknown) => {
+      this.mirrored = [];
+      throw error;
+    });
+    if (outcomes === "lost") this.mirrored = [];
+    return outcomes;
+  }
+
+  private async countBatch(batch: readonly TrackedMessage[]): Promise<void> {
+    const texts = batch.flatMap((message) => message.texts);
+    const counts = await this.pool.run("count", texts, { affinity: this.affinity });
+    let next = 0;
+    for (const message of batch) message.takeCounts(() => counts[next++]!);
+  }
+
+  private async ask(
+    messages: readonly TrackedMessage[],
+    { editOf, isFolded, timeoutMs, ...question }: Question,
+  ): Promise<Tasks["propose"]["output"]> {
+    const { affinity } = this;
+    let keep = 0;
+    while (keep < messages.length && this.mirrored[keep]?.message === messages[keep]) keep++;
+    const unseen = sum(messages.slice(keep), ({ characters }) => characters);
+    let update = this.extend(messages, keep);
+    while (this.mirrored.length < messages.length) {
+      if ((await this.pool.run("mirror", update, { affinity })) === "lost") return "lost";
+      update = this.extend(messages, this.mirrored.length);
+    }
+
     const folded = this.mirrored
       .filter((copy) => copy.isFolded !== isFolded(copy.message))
       .map((copy) => [copy.message.source.id, (copy.isFolded = !copy.isFolded)] as const);
-    const task = { id, revision, folded, shown: this.changedLooks(editOf), ...question };
-    const allowance = timeoutMs * (1 + Math.floor(this.unseenCharacters / CHARACTERS_PER_TIMEOUT));
-    this.unseenCharacters = 0;
-    try {
-      const outcomes = await this.pool.run("propose", task, { affinity, timeoutMs: allowance });
-      if (outcomes === "lost") this.startOver();
-      return outcomes;
-    } catch (error) {
-      this.startOver();
-      throw error;
-    }
+    const task = { ...update, ...question, folded, shown: this.changedLooks(editOf) };
+    const allowance = timeoutMs * (1 + Math.floor(unseen / CHARACTERS_PER_TIMEOUT));
+    return this.pool.run("propose", task, { affinity, timeoutMs: allowance });
+  }
+
+  /** The task that sends the next messages. From here on they count as sent. */
+  private extend(messages: readonly TrackedMessage[], keep: number): MirrorTask {
+    const batch = nextBatch(messages, keep);
+    this.mirrored.length = keep;
+    for (const message of batch) this.mirrored.push({ message, edits: [], isFolded: false });
+    return { id: this.id, revision: this.revision++, keep, append: batch.map(toMirrored) };
   }
 
   private changedLooks(editOf: Question["editOf"]): [string, Shown][] {
     const looks: [string, Shown][] = [];
-    for (const {
-      message: { calls },
-      edits,
-    } of this.mirrored) {
-      for (let position = 0; position < calls.length; position++) {
-        const call = calls[position]!;
+    for (const { message, edits } of this.mirrored) {
+      for (let position = 0; position < message.calls.length; position++) {
+        const call = message.calls[position]!;
         const edit = editOf(call);
         if (edit === edits[position]) continue;
         edits[position] = edit;
@@ -82,25 +104,6 @@ export class MirrorLink {
       }
     }
     return looks;
-  }
-
-  private acknowledge(
-    keep: number,
-    batch: readonly TrackedMessage[],
-    counts: readonly MessageTokens[],
-  ): void {
-    this.revision++;
-    this.mirrored.length = keep;
-    for (const [index, message] of batch.entries()) {
-      this.mirrored.push({ message, edits: [], isFolded: false });
-      this.unseenCharacters += message.characters;
-      fillInTokens(message, counts[index]!);
-    }
-  }
-
-  private startOver(): void {
-    this.mirrored = [];
-    this.unseenCharacters = 0;
   }
 }
 
@@ -113,50 +116,26 @@ function nextBatch(messages: readonly TrackedMessage[], start: number): TrackedM
   return messages.slice(start, end);
 }
 
-function withinLimits(message: TrackedMessage): TrackedCall[] {
-  return message.calls.filter((call) => !call.isOversize);
-}
-
-function toMirrored(message: TrackedMessage): MirroredMessage {
-  const { id, role, texts, reasoning, attachments } = message.source;
-  const calls = withinLimits(message);
+export function toMirrored(message: TrackedMessage): MirroredMessage {
+  const { source, index, steps, textTokens, reasoningTokens } = message;
   return {
-    id,
-    steps: message.steps,
-    userTurns: message.userTurns,
-    role,
-    texts,
-    reasoning,
-    attachments,
-    calls: calls.map(({ key, handle, source, facts, attachmentDigests }) => ({
-      id: key,
-      handle,
-      tool: source.tool,
-      input: JSON.stringify(source.input),
-      status: source.status,
-      text: source.result,
-      facts,
-      attachments: attachmentDigests,
+    id: source.id,
+    role: source.role,
+    texts: source.texts,
+    steps,
+    userTurns: index + 1 - steps,
+    wordTokens: textTokens + reasoningTokens,
+    calls: message.scannedCalls.map((call) => ({
+      id: call.key,
+      handle: call.handle,
+      tool: call.source.tool,
+      input: JSON.stringify(call.source.input),
+      status: call.source.status,
+      text: call.source.result,
+      facts: call.facts,
+      attachments: call.attachmentDigests,
+      tokens: call.resultTokens,
+      inputTokens: call.inputTokens,
     })),
-    tokens: message.isCounted
-      ? {
-          text: message.textTokens,
-          reasoning: message.reasoningTokens,
-          calls: calls.map((call) => ({ input: call.inputTokens, result: call.resultTokens })),
-        }
-      : undefined,
   };
-}
-
-function fillInTokens(message: TrackedMessage, tokens: MessageTokens): void {
-  // A late scan may have been sent it without its text.
-  if (message.isReleased) return;
-  message.isCounted = true;
-  message.textTokens = tokens.text;
-  message.reasoningTokens = tokens.reasoning;
-  for (const [position, call] of withinLimits(message).entries()) {
-    call.inputTokens = tokens.calls[position]!.input;
-    call.resultTokens = tokens.calls[position]!.result;
-  }
-  addUpTokens(message);
 }

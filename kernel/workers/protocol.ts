@@ -1,11 +1,12 @@
 /** What crosses between the host thread and a worker: addresses and plain data, never a function. */
 import type { Call, Message } from "../conversation/conversation.ts";
-import type { Facts, FoldSteps, Proposal, Shown, Snapshot, Strategy, ToolCall } from "../strategy-api.ts";
+import type { FoldSteps, Proposal, Shown, Snapshot, Strategy, ToolCall } from "../strategy-api.ts";
 
 /** Each task's input and output. A worker answers `"lost"` when it does not hold the session's history. */
 export interface Tasks {
   load: { input: LoadTask; output: LoadedStrategy | { readonly problem: string } };
-  mirror: { input: MirrorTask; output: MessageTokens[] | "lost" };
+  count: { input: readonly string[]; output: number[] };
+  mirror: { input: MirrorTask; output: "done" | "lost" };
   propose: { input: ProposeTask; output: StrategyOutcome[] | "lost" };
   search: { input: { readonly lines: readonly string[]; readonly pattern: string }; output: Match[] };
   searchSession: {
@@ -56,46 +57,30 @@ export interface LoadedStrategy extends Pick<Strategy, "name" | "description"> {
   readonly optionProblems: readonly { readonly path: readonly string[]; readonly message: string }[];
 }
 
-/** Names one state of one session's history. A worker that holds another must ask again. */
-export interface MirrorVersion {
+/** Keeps the first `keep` messages of the worker's copy, and appends the rest. */
+export interface MirrorTask {
+  /** With `revision`, it names one state of one session's history. A worker that holds another must ask again. */
   readonly id: string;
   readonly revision: number;
-}
-
-/** Keeps the first `keep` messages of the worker's copy, and appends the rest. */
-export interface MirrorTask extends MirrorVersion {
   readonly keep: number;
   readonly append: readonly MirroredMessage[];
 }
 
-export interface MirroredMessage extends Pick<
-  Message,
-  "id" | "role" | "texts" | "reasoning" | "attachments"
-> {
+export interface MirroredMessage extends Pick<Message, "id" | "role" | "texts"> {
   /** How many of each the history has up to here. The worker may lack some of the old messages. */
   readonly steps: number;
   readonly userTurns: number;
   readonly calls: readonly MirroredCall[];
-  /** Present if the message has been counted before. */
-  readonly tokens?: MessageTokens | undefined;
+  /** Of its texts and its reasoning. */
+  readonly wordTokens: number;
 }
 
-export interface MirroredCall {
-  readonly id: string;
-  readonly handle: number;
-  readonly tool: string;
-  /** As JSON, which is what is counted. */
+export interface MirroredCall extends Pick<
+  ToolCall,
+  "id" | "handle" | "tool" | "status" | "text" | "facts" | "attachments" | "tokens" | "inputTokens"
+> {
+  /** As JSON, since a host's object need not survive a copy. */
   readonly input: string;
-  readonly status: ToolCall["status"];
-  readonly text: string;
-  readonly facts: Facts;
-  readonly attachments: readonly string[];
-}
-
-export interface MessageTokens {
-  readonly text: number;
-  readonly reasoning: number;
-  readonly calls: readonly { readonly input: number; readonly result: number }[];
 }
 
 export type Moment = Pick<
@@ -109,7 +94,8 @@ export interface RunnableStrategy {
   readonly options: Record<string, unknown>;
 }
 
-export interface ProposeTask extends MirrorVersion {
+/** It brings the last of the new messages along, which spares most requests a task. */
+export interface ProposeTask extends MirrorTask {
   readonly strategies: readonly RunnableStrategy[];
   readonly moment: Moment;
   readonly fresh: readonly string[];
@@ -120,8 +106,7 @@ export interface ProposeTask extends MirrorVersion {
   readonly shown: readonly (readonly [id: string, shown: Shown])[];
 }
 
-/** A list of `Measured` as JSON, which crosses a thread faster than the objects would. */
-export type StrategyOutcome = { readonly json: string } | { readonly failure: string };
+export type StrategyOutcome = { readonly proposals: readonly Measured[] } | { readonly failure: string };
 
 export type CallProposal = Exclude<Proposal, FoldSteps>;
 

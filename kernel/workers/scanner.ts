@@ -35,8 +35,9 @@ export interface SessionScanner {
 }
 
 export class PoolScanner implements Scanner {
-  private readonly pool = Pool.acquire();
   private closed: Promise<void> | undefined;
+
+  constructor(private readonly pool: Pick<Pool, "run" | "release" | "maxWorkers"> = Pool.acquire()) {}
 
   loader(builtIn: readonly string[], loaded: LoadedConfig): () => Promise<StrategyList> {
     this.pool.maxWorkers = loaded.config.workers.max;
@@ -59,7 +60,7 @@ class PoolSessionScanner implements SessionScanner {
   private readonly failures = new Map<string, number>();
 
   constructor(
-    private readonly pool: Pool,
+    private readonly pool: Pick<Pool, "run">,
     private readonly onFailure: FailureListener,
   ) {
     this.link = new MirrorLink(pool);
@@ -69,8 +70,13 @@ class PoolSessionScanner implements SessionScanner {
     return (this.failures.get(strategy) ?? 0) >= MAX_STRATEGY_FAILURES;
   }
 
-  count(messages: readonly TrackedMessage[]): Promise<void> {
-    return this.inTurn(() => this.update(messages));
+  async count(messages: readonly TrackedMessage[], attempt = 1): Promise<void> {
+    try {
+      await this.link.count(messages);
+    } catch (error) {
+      if (attempt === MAX_ATTEMPTS) throw error;
+      await this.count(messages, attempt + 1);
+    }
   }
 
   propose(messages: readonly TrackedMessage[], question: Question): Promise<Measured[]> {
@@ -100,23 +106,13 @@ class PoolSessionScanner implements SessionScanner {
   }
 
   private async ask(messages: readonly TrackedMessage[], question: Question): Promise<Measured[]> {
-    await this.link.update(messages);
-    const outcomes = await this.link.propose(question);
+    const outcomes = await this.link.propose(messages, question);
     if (outcomes === "lost") throw new WorkerFailure("the worker keeps losing the history", undefined);
     return outcomes.flatMap((outcome, index) => {
-      if ("json" in outcome) return JSON.parse(outcome.json) as Measured[];
+      if ("proposals" in outcome) return outcome.proposals;
       this.noteFailure(question.strategies[index]!, outcome.failure);
       return [];
     });
-  }
-
-  private async update(messages: readonly TrackedMessage[], attempt = 1): Promise<void> {
-    try {
-      await this.link.update(messages);
-    } catch (error) {
-      if (attempt === MAX_ATTEMPTS) throw error;
-      await this.update(messages, attempt + 1);
-    }
   }
 
   private noteFailure({ name }: RunnableStrategy, cause: string): void {

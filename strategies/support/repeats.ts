@@ -1,5 +1,5 @@
 /** Tells when two calls ask for the same thing. */
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { FileRead, ToolCall } from "../../kernel/strategy-api.ts";
 import { memoize } from "./memoize.ts";
 
@@ -23,7 +23,7 @@ function signature({ tool, input }: ToolCall, counts: (name: string) => boolean)
 
 /** A key for a map. V8 hashes a long string by its length alone, so texts as keys would collide. */
 export function digestOf(text: string): string {
-  return createHash("sha256").update(text).digest("base64");
+  return hash("sha256", text, "base64");
 }
 
 function withSortedKeys(_key: string, value: unknown): unknown {

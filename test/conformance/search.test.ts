@@ -62,7 +62,7 @@ describe.each(HOSTS)("a search of the session on $name", (host) => {
     const { results } = await chat.workAndPause(4, 2800);
     expect(results).toHaveLength(1);
     // Unpruned text goes to this file only as it leaves memory.
-    expect(readFileSync(join(chat.ledgerFile, "../originals"), "utf8")).toContain("t1c1_7 ");
+    await expect.poll(() => readFileSync(join(chat.ledgerFile, "../originals"), "utf8")).toContain("t1c1_7 ");
 
     for (const restarts of [false, true]) {
       if (restarts) await chat.app.restart();

@@ -265,7 +265,7 @@ test("text that was folded long ago leaves memory, and comes back on request", a
 
   rmSync(originals);
   await chat.send();
-  expect(readFileSync(originals, "utf8")).toContain("dump0_7 ");
+  await expect.poll(() => readFileSync(originals, "utf8")).toContain("dump0_7 ");
   await kernel.steering.pin(
     { sessionId: chat.id, model: chat.model, messages: kernel.latestMessages(chat.id)! },
     ["3"],

@@ -28,12 +28,13 @@ import {
 afterEach(() => vi.restoreAllMocks());
 
 describe("the pool", () => {
-  test("is sent each text once", async () => {
+  test("is sent each text once to count, and once for the strategies", async () => {
     const tasks = vi.spyOn(Pool.prototype, "run");
     const chat = await startChat();
     for (const name of ["a.ts", "b.ts", "c.ts"]) await chat.step(read(name));
     await chat.resume();
-    expect(JSON.stringify(tasks.mock.calls).match(/const ats_7 /g)).toHaveLength(1);
+    const carrying = tasks.mock.calls.filter((task) => JSON.stringify(task).includes("const ats_7 "));
+    expect(carrying.map(([name]) => name)).toEqual(["count", "propose"]);
   });
 
   test("replaces a worker that dies, within the same request and without counting again", async () => {
@@ -49,8 +50,11 @@ describe("the pool", () => {
     const after = await chat.step(read("a.ts"));
     expectPrefix(after, before);
     expect(after.results[2]).toSatisfy(isPointer);
-    const resent = tasks.mock.calls.findLast(([name]) => name === "mirror")![1] as any;
-    expect(resent.append.map(({ tokens }: any) => tokens !== undefined)).toEqual([true, true, true]);
+    expect(tasks.mock.calls.map(([name, { append }]: any) => [name, append?.length])).toEqual([
+      ["count", undefined],
+      ["propose", 1],
+      ["propose", 3],
+    ]);
     expect((await bystander.step(read("b.ts"))).results[1]).toSatisfy(isPointer);
     expect(chat.app.problems).toEqual([expect.stringContaining("exitOnce")]);
   });

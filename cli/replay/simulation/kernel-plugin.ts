@@ -16,10 +16,7 @@ import {
 } from "../../../kernel/index.ts";
 import type { Plugin } from "./column.ts";
 
-export interface KernelPluginOptions
-  extends Pick<KernelOptions, "config" | "prompt">, Pick<Host, "describe"> {
-  onProblem(this: void, message: string): void;
-}
+type Parts = Pick<KernelOptions, "config" | "prompt"> & Pick<Host, "describe"> & Pick<Services, "scanner">;
 
 /** What the kernel had to say during one step. */
 export interface News {
@@ -31,13 +28,14 @@ export interface News {
 
 /** The real kernel for one recording, by the recording's clock. */
 export class KernelPlugin implements Plugin {
+  readonly problems: string[] = [];
   private readonly kernel: Kernel;
   private time = 0;
   private news: News = { changes: [], savedBy: {} };
 
   constructor(
     private readonly recording: Recording,
-    { config, prompt, describe, onProblem }: KernelPluginOptions,
+    { config, prompt, describe, scanner }: Parts,
   ) {
     this.kernel = createAgentKernel(
       { config, prompt, directory: recording.directory },
@@ -45,9 +43,11 @@ export class KernelPlugin implements Plugin {
         describe,
         canFold: true,
         notify: (notice) =>
-          notice.kind === "prune" ? void this.news.changes.push(notice) : onProblem(notice.message),
+          void (notice.kind === "prune"
+            ? this.news.changes.push(notice)
+            : this.problems.push(notice.message)),
       },
-      { store: storeInMemory(), log: silentLog(), clock: () => this.time },
+      { scanner, store: storeInMemory(), log: silentLog(), clock: () => this.time },
     );
   }
 

@@ -10,7 +10,7 @@ import {
   type Outgoing,
   type Rewrite,
 } from "../../../kernel/index.ts";
-import { countTokens } from "../../../kernel/workers/thread/tokenizer.ts";
+import { countTokens } from "../../../kernel/workers/same-thread.ts";
 
 /** One message of a request. It stays the same object for as long as its text does, so `===` finds a prefix. */
 export interface Sent {

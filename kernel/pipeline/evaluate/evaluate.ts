@@ -1,13 +1,12 @@
 /** The one place where new edits are decided. Pure: requests, previews, replay and the tester all call it. */
 import { nameResult } from "../../conversation/handles.ts";
-import type { TrackedCall, TrackedMessage } from "../../conversation/tracked.ts";
-import { originalTokens, type Draft } from "../../edits/draft.ts";
+import { originalTokens, type TrackedCall, type TrackedMessage } from "../../conversation/tracked.ts";
+import type { Draft } from "../../edits/draft.ts";
 import { stateOf, tokensSavedBy } from "../../edits/edit.ts";
 import { runOf } from "../../edits/notes.ts";
 import type { FoldedSteps, PrunedCall } from "../../host.ts";
 import type { Order } from "../../ledger/ledger-state.ts";
 import { plan, planWithFolds, type Plan } from "../../planning/planner.ts";
-import { sum } from "../../support/sum.ts";
 import { reprice, type Priced } from "../price.ts";
 import type { Request } from "../read.ts";
 import type { Scan } from "../scan.ts";
@@ -130,7 +129,7 @@ function describeAppliedFold(before: Priced, draft: Draft, item: WaitingFold): F
   const [{ index }] = [...item.leaving] as [TrackedMessage];
   const placed = draft.layout.folds.find(({ first, last }) => first <= index && index <= last);
   const addedNotes = placed ? draft.noteTokensIn(placed) - before.draft.noteTokensIn(placed) : 0;
-  return describeFold({ ...item, tokens: before.scale * (sum(item.leaving, originalTokens) - addedNotes) });
+  return describeFold({ ...item, tokens: before.scale * (originalTokens(item.leaving) - addedNotes) });
 }
 
 function describeShortening({ draft, scale }: Priced, call: TrackedCall): PrunedCall | undefined {

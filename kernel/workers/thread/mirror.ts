@@ -1,7 +1,6 @@
 import { shownAfter } from "../../edits/edit.ts";
-import type { MessageTokens, MirroredMessage, MirrorTask, ProposeTask } from "../protocol.ts";
+import type { MirroredMessage, MirrorTask, ProposeTask } from "../protocol.ts";
 import type { HistoryStep, Snapshot, ToolCall, Utterance } from "../../strategy-api.ts";
-import { ATTACHMENT_TOKENS } from "../../support/estimate.ts";
 import { sum } from "../../support/sum.ts";
 import { deepFreeze } from "../../support/objects.ts";
 import {
@@ -12,7 +11,6 @@ import {
   type Position,
   type Present,
 } from "./snapshot.ts";
-import { countTokens } from "./tokenizer.ts";
 
 interface Copy {
   readonly step: HistoryStep;
@@ -45,13 +43,12 @@ export class Mirror {
     return this.callsById.get(id)?.call;
   }
 
-  update({ revision, keep, append }: MirrorTask): MessageTokens[] {
+  update({ revision, keep, append }: MirrorTask): void {
     for (const { step } of this.copies.splice(keep))
       for (const { id } of step.calls) this.callsById.delete(id);
     this.revision = revision + 1;
-    const counts = append.map((message) => this.append(message));
+    for (const message of append) this.append(message);
     this.present.end = this.copies.at(-1)?.position ?? START;
-    return counts;
   }
 
   /** Returns a source of snapshots. Each has its own lists, as a frozen list is slow to read on Bun. */
@@ -78,36 +75,23 @@ export class Mirror {
       Object.freeze({ ...moment, calls: calls.slice(), messages: messages.slice(), steps: steps.slice() });
   }
 
-  private append(message: MirroredMessage): MessageTokens {
+  private append(message: MirroredMessage): void {
     const { present } = this;
-    const { role, texts, steps, userTurns, tokens = countMessage(message) } = message;
+    const { role, texts, steps, userTurns } = message;
     const position = { steps, userTurns };
-    const calls = message.calls.map((data, index) => {
-      const counts = tokens.calls[index]!;
-      const look = { shown: deepFreeze(shownAfter(undefined, counts.result)), isFresh: false };
-      const call = new MirroredToolCall(data, counts, position, present, look);
+    const calls = message.calls.map((data) => {
+      const look = { shown: deepFreeze(shownAfter(undefined, data.tokens)), isFresh: false };
+      const call = new MirroredToolCall(data, position, present, look);
       this.callsById.set(call.id, { call, look });
       return call;
     });
     const state = { isFolded: false };
     this.copies.push({
-      step: new MirroredStep(message, calls, tokens.text + tokens.reasoning, position, present, state),
+      step: new MirroredStep(message, calls, position, present, state),
       utterances: texts.map((text) => new MirroredUtterance(role, text, position, present)),
       position,
       characters: this.characters + sum(message.calls, ({ input, text }) => input.length + text.length),
       state,
     });
-    return tokens;
   }
-}
-
-function countMessage({ texts, reasoning, attachments, calls }: MirroredMessage): MessageTokens {
-  return {
-    text: sum(texts, countTokens) + attachments * ATTACHMENT_TOKENS,
-    reasoning: sum(reasoning, countTokens),
-    calls: calls.map((call) => ({
-      input: countTokens(call.input),
-      result: countTokens(call.text) + call.attachments.length * ATTACHMENT_TOKENS,
-    })),
-  };
 }

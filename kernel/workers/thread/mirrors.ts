@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { OPEN_SESSIONS } from "../../memory-limits.ts";
 import { sum } from "../../support/sum.ts";
-import type { Mirror } from "./mirror.ts";
+import type { MirrorTask } from "../protocol.ts";
+import { Mirror } from "./mirror.ts";
 
 /** With its lines and indexes, a text takes several times its size. Sending one again is quick. */
 const MAX_CHARACTERS = 4_000_000;
@@ -21,6 +22,15 @@ export class Mirrors {
       if (reason !== "set" && ++this.evictions % EVICTIONS_PER_COLLECTION === 0) bun?.gc(true);
     },
   });
+
+  /** Gives nothing if this worker lacks the state that the task builds on. */
+  update(task: MirrorTask): Mirror | undefined {
+    const mirror = task.keep === 0 ? new Mirror() : this.get(task.id);
+    if (!mirror || (task.keep > 0 && mirror.revision !== task.revision)) return undefined;
+    mirror.update(task);
+    this.keep(task.id, mirror);
+    return mirror;
+  }
 
   get(id: string): Mirror | undefined {
     const held = this.held.get(id);

@@ -1,7 +1,7 @@
 /** The objects that strategies see. They are frozen, and read what changes through getters. */
 import type { HistoryStep, Shown, ToolCall, Utterance } from "../../strategy-api.ts";
 import { sum } from "../../support/sum.ts";
-import type { MessageTokens, MirroredCall, MirroredMessage } from "../protocol.ts";
+import type { MirroredCall, MirroredMessage } from "../protocol.ts";
 import { deepFreeze } from "../../support/objects.ts";
 
 /** How far the conversation had come at the end of a message. */
@@ -30,7 +30,6 @@ export class MirroredStep implements HistoryStep {
   constructor(
     message: MirroredMessage,
     readonly calls: readonly ToolCall[],
-    wordTokens: number,
     position: Position,
     present: Present,
     state: { readonly isFolded: boolean },
@@ -38,7 +37,7 @@ export class MirroredStep implements HistoryStep {
     this.id = message.id;
     this.role = message.role;
     this.texts = message.texts;
-    this.#wordTokens = wordTokens;
+    this.#wordTokens = message.wordTokens;
     this.#position = position;
     this.#present = present;
     this.#state = state;
@@ -98,13 +97,7 @@ export class MirroredToolCall implements ToolCall {
   readonly #look: Look;
   #lines: readonly string[] | undefined;
 
-  constructor(
-    call: MirroredCall,
-    tokens: MessageTokens["calls"][number],
-    position: Position,
-    present: Present,
-    look: Look,
-  ) {
+  constructor(call: MirroredCall, position: Position, present: Present, look: Look) {
     this.id = call.id;
     this.handle = call.handle;
     this.tool = call.tool;
@@ -113,8 +106,8 @@ export class MirroredToolCall implements ToolCall {
     this.status = call.status;
     this.text = call.text;
     this.attachments = call.attachments;
-    this.tokens = tokens.result;
-    this.inputTokens = tokens.input;
+    this.tokens = call.tokens;
+    this.inputTokens = call.inputTokens;
     this.#position = position;
     this.#present = present;
     this.#look = look;

@@ -1,0 +1,3 @@
+import { importSource } from "./load.js";
+
+export default (await importSource("cli/replay/thread")).default;
