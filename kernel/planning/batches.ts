@@ -82,22 +82,22 @@ export function priceBatches(request: PricedRequest, candidates: readonly Candid
 /** The share of the session's bill that may be lost if it ends straight after a rewrite. */
 const STAKE = 0.07;
 
-/** Says why the batch should wait, in words for the user, or nothing if it pays now. */
-export function objectionTo(request: PricedRequest, price: BatchPrice): string | undefined {
+/** Says why the batch should wait, or nothing if it pays now. Only one of many is put into words for the user. */
+export function objectionTo(request: PricedRequest, price: BatchPrice): (() => string) | undefined {
   const { rewriteCost, refetchCost, expectedGain, waitingCost, orderedSaving } = price;
   if (!price.breaksCache) return undefined;
-  if (!price.hasDueEdit) return "nothing is due yet";
+  if (!price.hasDueEdit) return () => "nothing is due yet";
 
   const rewrite = (): string => `a rewrite would cost as much as ${tokenCount(rewriteCost)} uncached tokens`;
   if (expectedGain <= 0) {
-    return `${rewrite()}, more than it would save in ${Math.round(expectedRequests(request))} requests`;
+    return () => `${rewrite()}, more than it would save in ${Math.round(expectedRequests(request))} requests`;
   }
   // Any sooner, and rewrites come too often.
   if (waitingCost + orderedSaving < rewriteCost) {
-    return `${rewrite()}, while waiting for more to gather has cost only ${tokenCount(waitingCost)}`;
+    return () => `${rewrite()}, while waiting for more to gather has cost only ${tokenCount(waitingCost)}`;
   }
   if (rewriteCost + refetchCost > affordable(request) + orderedSaving) {
-    return `${rewrite()}, too much to risk this early in the session`;
+    return () => `${rewrite()}, too much to risk this early in the session`;
   }
   return undefined;
 }

@@ -114,7 +114,7 @@ function chooseWhileWarm<Item extends Candidate>(
   const mostPromising = prices.reduce((best, price) =>
     price.expectedGain > best.expectedGain ? price : best,
   );
-  return hold(objectionTo(request, mostPromising)!);
+  return hold(objectionTo(request, mostPromising)!());
 }
 
 function reasonFor({ breaksCache, saved, rewriteCost }: BatchPrice): string {

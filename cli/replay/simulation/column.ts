@@ -20,7 +20,6 @@ import {
   summarisedTokens,
   tokensOf,
   type Request,
-  type Sent,
 } from "./request.ts";
 
 /** A word that is one token. */
@@ -62,8 +61,8 @@ export class Column {
   private isCompactionOrdered = false;
   /** The ids of the messages that a summary stands for. */
   private readonly summarised = new Set<string>();
-  /** Where a text was last found, which spares most searches. */
-  private readonly seenIn = new Map<string, Sent>();
+  /** The id of the message in which the latest search ended. The lines of one edit mostly stand together. */
+  private foundIn = "";
   private ownMessages = 0;
 
   constructor(
@@ -163,7 +162,7 @@ export class Column {
   /** The calls that the agent would have to make again. A summary keeps every name, but no line. */
   private sourcesOf(hiddenLines: readonly string[], { names }: Needs): Call[] {
     const hiddenNames = names.filter(
-      ({ text, firstIn, source }) => source && !this.summarised.has(firstIn) && !this.isShown(text),
+      ({ text, firstIn, lastIn, source }) => source && !this.summarised.has(firstIn) && !this.isShown(text, lastIn),
     );
     const sources = [
       ...hiddenLines.map((line) => this.readings.sourceOf(line)),
@@ -172,11 +171,12 @@ export class Column {
     return [...new Set(sources)].filter((call) => call !== undefined);
   }
 
-  private isShown(text: string): boolean {
-    const known = this.seenIn.get(text);
-    if (known && this.request.includes(known)) return true;
-    const sent = this.request.findLast(({ message }) => shows(message, text));
-    if (sent) this.seenIn.set(text, sent);
+  /** Looking first in the likeliest message spares most searches. */
+  private isShown(text: string, likeliest = this.foundIn): boolean {
+    const sent =
+      this.request.findLast(({ message }) => message.id === likeliest && shows(message, text)) ??
+      this.request.findLast(({ message }) => shows(message, text));
+    this.foundIn = sent?.message.id ?? this.foundIn;
     return sent !== undefined;
   }
 

@@ -19,8 +19,10 @@ export interface Needs {
 
 export interface Name {
   readonly text: string;
-  /** The id of the message that had it first. */
-  readonly firstIn: string;
+  /** The id of the message that had it first, or "" while none has. */
+  firstIn: string;
+  /** And that of the latest. */
+  lastIn: string;
   /** The latest call that has it, if a call does. */
   source: Call | undefined;
 }
@@ -32,9 +34,9 @@ export class Readings {
     max: 200,
     memoMethod: (call) => describe(call, this.directory),
   });
-  private readonly namesUsedBy = new Map<Message, readonly string[]>();
+  private readonly namesUsedBy = new Map<Message, readonly Name[]>();
   /** Only names that some call uses, which are few beside all that the results hold. */
-  private readonly names = new Map<string, Name | undefined>();
+  private readonly names = new Map<string, Name>();
 
   constructor(
     messages: readonly Message[],
@@ -42,9 +44,10 @@ export class Readings {
   ) {
     for (const message of messages) {
       const words = new Set(message.calls.flatMap(({ input }) => stringsIn(input).flatMap(wordsIn)));
-      const used = [...words].filter((word) => COMPOUND.test(word));
+      const used = [...words]
+        .filter((word) => COMPOUND.test(word))
+        .map((text) => this.names.getOrInsert(text, { text, firstIn: "", lastIn: "", source: undefined }));
       this.namesUsedBy.set(message, used);
-      for (const name of used) this.names.set(name, undefined);
     }
   }
 
@@ -58,7 +61,7 @@ export class Readings {
     const lines = new Set(quotes.map((line) => line.trim()));
     return {
       lines: [...lines].filter(({ length }) => length >= MIN_LINE_CHARACTERS),
-      names: (this.namesUsedBy.get(reply) ?? []).flatMap((name) => this.names.get(name) ?? []),
+      names: this.namesUsedBy.get(reply) ?? [],
     };
   }
 
@@ -70,10 +73,11 @@ export class Readings {
   add({ id, texts, reasoning, calls }: Message): void {
     const note = (text: string, source?: Call): void => {
       for (const word of wordsIn(text)) {
-        if (!this.names.has(word)) continue;
         const name = this.names.get(word);
-        if (name) name.source = source ?? name.source;
-        else this.names.set(word, { text: word, firstIn: id, source });
+        if (!name) continue;
+        name.firstIn ||= id;
+        name.lastIn = id;
+        name.source = source ?? name.source;
       }
     };
     for (const text of [...texts, ...reasoning]) note(text);

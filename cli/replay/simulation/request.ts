@@ -27,17 +27,21 @@ export type Request = readonly Sent[];
 interface Version extends Sent {
   readonly rewrites: readonly (Rewrite | undefined)[];
   readonly hasReasoning: boolean;
+  readonly stored: Message;
 }
 
 /** Builds the requests of one column. */
 export class Requests {
-  private readonly latest = new WeakMap<Message, Version>();
+  /** By index in the history. */
+  private readonly latest: (Version | undefined)[] = [];
   private readonly latestNote = new WeakMap<Message, Sent>();
 
   of(history: readonly Message[], outgoing: Outgoing): Request {
     const request: Sent[] = [];
-    for (const message of history) {
-      if (!outgoing.folded.has(message)) request.push(this.versionOf(message, outgoing));
+    for (let index = 0; index < history.length; index++) {
+      const message = history[index]!;
+      if (!outgoing.folded.has(message))
+        request.push((this.latest[index] = versionOf(message, outgoing, this.latest[index])));
       const note = outgoing.notes.get(message);
       if (note !== undefined) request.push(this.noteAfter(message, note));
     }
@@ -52,13 +56,13 @@ export class Requests {
     this.latestNote.set(stored, note);
     return note;
   }
+}
 
-  private versionOf(stored: Message, outgoing: Outgoing): Sent {
+function versionOf(stored: Message, outgoing: Outgoing, known: Version | undefined): Version {
     const hasReasoning = !outgoing.withoutReasoning.has(stored);
-    const known = this.latest.get(stored);
     const isAsBefore = (call: Call, index: number): boolean =>
       isSameRewrite(known?.rewrites[index], outgoing.rewrites.get(call));
-    if (known?.hasReasoning === hasReasoning && stored.calls.every(isAsBefore)) return known;
+    if (known?.stored === stored && known.hasReasoning === hasReasoning && stored.calls.every(isAsBefore)) return known;
 
     const rewrites = stored.calls.map((call) => outgoing.rewrites.get(call));
     const calls = stored.calls.map((call, index) => rewritten(call, rewrites[index]));
@@ -66,10 +70,7 @@ export class Requests {
     const markerTokens = sum(calls.entries(), ([index, call]) =>
       Math.max(0, callTokens(call) - callTokens(stored.calls[index]!)),
     );
-    const version = { message, tokens: tokensOf(message), markerTokens, rewrites, hasReasoning };
-    this.latest.set(stored, version);
-    return version;
-  }
+    return { message, tokens: tokensOf(message), markerTokens, rewrites, hasReasoning, stored };
 }
 
 export function emptyMessage(id: string, role: Message["role"], time: number): Message {
