@@ -35,8 +35,7 @@ export class SettingsSource {
   /** Never rejects. The user hears of each mistake in the config once. */
   async current(): Promise<Settings> {
     const loaded = await this.options.config.current();
-    if (!this.derived.has(loaded)) this.derived.set(loaded, this.derive(loaded));
-    return this.derived.get(loaded)!;
+    return this.derived.getOrInsertComputed(loaded, () => this.derive(loaded));
   }
 
   private derive(loaded: LoadedConfig): Settings {

@@ -15,10 +15,9 @@ export default {
     for (const call of calls) {
       if (call.shown.state !== "removed") addTo(groups, signatureOf(call), call);
     }
-    const allowed = allowedToPoint(calls);
-    return [...groups.values()].flatMap((repeats) =>
-      repeats.length > 1 ? deduplicate(repeats, allowed) : [],
-    );
+    const repeated = [...groups.values()].filter((repeats) => repeats.length > 1);
+    const allowed = allowedToPoint(repeated.some((repeats) => repeats.at(-1)!.fresh) ? calls : []);
+    return repeated.flatMap((repeats) => deduplicate(repeats, allowed));
   },
 } satisfies Strategy;
 

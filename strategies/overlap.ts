@@ -67,6 +67,7 @@ function nameableChanges(calls: readonly ToolCall[]): Set<ToolCall> {
 }
 
 function gapsIn(call: ToolCall, index: BlockIndex, minLines: number): Gap[] {
+  if (index.isEmpty) return [];
   const own: View = { call, source: resultSource(call), excluded: linesThatStay(call) };
   const gaps: Gap[] = [];
   for (const runs of index.runsIn(own, minLines)) {
@@ -87,12 +88,12 @@ function linesThatStay(call: ToolCall): LineRange[] {
   // In a log, `terminalNoise` may count the repeats of "the line above". Elsewhere, what an earlier log lost
   // as noise is part of the text.
   const stays = isToolLog(call)
-    ? (line: string, at: number) => line.trim() !== "" && line === lines[at + 1] && line === lines[at + 2]
+    ? (line: string, at: number) => line === lines[at + 1] && line === lines[at + 2] && line.trim() !== ""
     : (line: string) => TRIMMABLE.test(line);
   return [
     ...(facts.instructions ? [facts.instructions] : []),
     ...(facts.failed || hasVerdict(call) ? outcomeOf(call) : []),
-    ...lines.flatMap((line, start) => (stays(line, start) ? { start, end: start + 1 } : [])),
+    ...[...lines.keys()].filter((at) => stays(lines[at]!, at)).map((start) => ({ start, end: start + 1 })),
   ];
 }
 

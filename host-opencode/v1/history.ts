@@ -19,11 +19,9 @@ export function sinceCompaction(stored: readonly StoredMessage[]): StoredMessage
   return [...stored.slice(questionAt, summaryAt + 1), ...tail, ...stored.slice(summaryAt + 1)];
 }
 
-/** It names the agent and the model in use. After a compaction it need not be the last in the list. */
+/** It names the agent and the model in use. A compaction's question stands first, before the older tail. */
 export function newestPrompt(messages: readonly StoredMessage[]): UserInfo | undefined {
-  let newest: UserInfo | undefined;
-  for (const { info } of messages) {
-    if (info.role === "user" && info.time.created >= (newest?.time.created ?? 0)) newest = info;
-  }
-  return newest;
+  const [first, last] = [messages[0]?.info, messages.findLast(({ info }) => info.role === "user")?.info];
+  if (last?.role !== "user") return undefined;
+  return first?.role === "user" && first.time.created > last.time.created ? first : last;
 }

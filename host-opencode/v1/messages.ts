@@ -5,7 +5,7 @@ import { textOf } from "../../host-shared/json.ts";
 import { append, keptArguments, NONE } from "../../host-shared/messages.ts";
 import { holdsReasoning, type ReadRequest, toUsage, withoutReasoningCopies } from "../neutral.ts";
 import { readAttachment, rewriteAttachments } from "./attachments.ts";
-import type { Part, StoredMessage, ToolPart } from "./stored.ts";
+import type { Part, StoredMessage, ToolPart, UserInfo } from "./stored.ts";
 
 const CLEARED = "[Old tool result content cleared]";
 const INTERRUPTED = "[Tool execution was interrupted]";
@@ -16,15 +16,14 @@ export function readRequest(stored: StoredMessage[]): ReadRequest {
   return {
     messages: read.filter((message) => message !== undefined),
     apply(outgoing) {
-      const prompt = stored.findLast(({ info }) => info.role === "user")?.info;
+      const prompt = { ...stored.findLast(({ info }) => info.role === "user")?.info, role: "user" } as const;
       const sources = stored.splice(0);
       for (let at = 0; at < sources.length; at++) {
         const source = sources[at]!;
         const message = read[at];
-        if (!message || !outgoing.folded.has(message)) stored.push(source);
-        if (!message) continue;
-        if (!outgoing.folded.has(message)) editMessage(source, message, outgoing);
-        const note = outgoing.notes.get(message);
+        if (!message) stored.push(source);
+        else if (!outgoing.folded.has(message)) stored.push(edited(source, message, outgoing));
+        const note = message && outgoing.notes.get(message);
         if (note !== undefined) stored.push(toNote(source, note, prompt));
       }
     },
@@ -32,25 +31,21 @@ export function readRequest(stored: StoredMessage[]): ReadRequest {
 }
 
 /** With all that later plugins may expect of a user message. */
-function toNote(
-  { info }: StoredMessage,
-  text: string,
-  prompt: StoredMessage["info"] | undefined,
-): StoredMessage {
+function toNote({ info }: StoredMessage, text: string, prompt: Pick<UserInfo, "role">): StoredMessage {
   const { sessionID, time } = info;
   const id = `${info.id}_dcp`;
   const part = { id: `prt_${id}`, messageID: id, sessionID, type: "text", text, synthetic: true } as const;
-  return { info: { ...prompt, id, sessionID, time, role: "user" }, parts: [part] };
+  return { info: { ...prompt, id, sessionID, time }, parts: [part] };
 }
 
-function editMessage(
+function edited(
   source: StoredMessage,
   message: Message,
   { rewrites, withoutReasoning }: Outgoing,
-): void {
+): StoredMessage {
   if (message.role === "user") {
     if (message.calls.length > 0) source.parts = rewriteAttachments(source.parts, message.calls, rewrites);
-    return;
+    return source;
   }
   if (withoutReasoning.has(message)) dropReasoning(source);
   let position = 0;
@@ -60,6 +55,7 @@ function editMessage(
     const rewrite = call && rewrites.get(call);
     if (rewrite) applyRewrite(part, call, rewrite);
   }
+  return source;
 }
 
 function dropReasoning(source: StoredMessage): void {

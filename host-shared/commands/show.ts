@@ -1,5 +1,5 @@
-import { count, type CallReport } from "../../kernel/index.ts";
-import { paragraphs, shorten } from "../text/layout.ts";
+import { excerpt, count, type CallReport } from "../../kernel/index.ts";
+import { paragraphs } from "../text/layout.ts";
 
 /** Sets anyone's text off from ours. */
 const MARGIN = "│ ";
@@ -48,6 +48,6 @@ function quoted(text: string, commandForAll?: string): string[] {
   const hidden = lines.length - firstLines - lastLines;
   const gap = `… ${count(hidden, "more line")}, which ${commandForAll} shows`;
   return (hidden > 1 ? lines.toSpliced(firstLines, hidden, gap) : lines).map((line) =>
-    shorten(line, lineLength),
+    excerpt(line, 0, lineLength),
   );
 }

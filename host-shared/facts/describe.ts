@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Call, Facts } from "../../kernel/index.ts";
+import { excerpt, type Call, type Facts } from "../../kernel/index.ts";
 import { textOf } from "../json.ts";
-import { clip, shorten } from "../text/layout.ts";
+import { clip } from "../text/layout.ts";
 import { describeEdits } from "./edits.ts";
 import { findInstructions } from "./instructions.ts";
 import { displayPath, resolvePath } from "./paths.ts";
@@ -95,7 +95,7 @@ function subjectOf(
 
 function oneLine(text: string): string {
   // Measuring all of a long command would be slow.
-  const start = stripVTControlCharacters(shorten(text, 4 * LABEL_WIDTH));
+  const start = stripVTControlCharacters(excerpt(text, 0, 4 * LABEL_WIDTH));
   return clip(
     start
       .replace(/[\s\p{Cc}]+/gu, " ")

@@ -112,7 +112,9 @@ function openCode2Read(lines: Lines, fileName = ""): Layout | undefined {
 
 function openCodeLines(lines: Lines, start: number, limit = lines.length): FileText {
   const numbered = numberedFrom(lines, start, limit, OPENCODE_NUMBER);
-  const isCut = lines.slice(start, numbered.end).some((line) => OPENCODE_CUT_LINE.test(line.slice(-50)));
+  const isCut = lines
+    .slice(start, numbered.end)
+    .some((line) => line.endsWith(" chars)") && OPENCODE_CUT_LINE.test(line.slice(-50)));
   return { ...numbered, isRest: !isCut };
 }
 

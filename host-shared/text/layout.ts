@@ -5,7 +5,7 @@ import { printable, tokenCount, type NamedResult } from "../../kernel/index.ts";
 
 export const WIDTH = 70;
 const GAP = "  ";
-const characters = new Intl.Segmenter();
+const ONE_COLUMN_EACH = /^[ -~]*$/;
 
 /** Aligns the cells in columns: to the right where `alignment` has an `r`, and otherwise to the left. */
 export function table(rows: readonly (readonly string[])[], alignment = ""): string[] {
@@ -26,14 +26,9 @@ export function bar(share: number, width: number): string {
 
 /** Anyone's text as one line of at most `width` columns. */
 export function clip(text: string, width: number): string {
-  return truncate(printable(text), width);
-}
-
-/** At most `length` code units of a text, in whole characters, and then an ellipsis if there was more. */
-export function shorten(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const firstCut = characters.segment(text.slice(0, length + 2)).containing(length);
-  return `${text.slice(0, firstCut?.index)}…`;
+  if (!ONE_COLUMN_EACH.test(text)) return truncate(printable(text), width);
+  // Every long command is cut for its label, and the library takes as long as parsing it.
+  return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
 }
 
 /** Handle, size, call and, where there is one, the reason. A call keeps at least half of the room. */

@@ -1,6 +1,13 @@
 /** How figures and results are put into words, for the user and the model alike. */
-import { count, dollars, tokenCount, type FoldedSteps, type Skip, type Totals } from "../../kernel/index.ts";
-import { shorten } from "./layout.ts";
+import {
+  excerpt,
+  count,
+  dollars,
+  tokenCount,
+  type FoldedSteps,
+  type Skip,
+  type Totals,
+} from "../../kernel/index.ts";
 
 const MAX_RUNS = 12;
 const MAX_ID_LENGTH = 40;
@@ -77,7 +84,7 @@ export function describeSkips(skipped: readonly Skip[]): string[] {
     const handles = handleList(ids.filter((id) => typeof id === "number"));
     const texts = ids
       .filter((id) => typeof id === "string")
-      .map((id) => JSON.stringify(shorten(id, MAX_ID_LENGTH)));
+      .map((id) => JSON.stringify(excerpt(id, 0, MAX_ID_LENGTH)));
     return `Skipped ${[handles, shortList(texts)].filter(Boolean).join(", ")}: ${reason}.`;
   });
 }

@@ -59,8 +59,15 @@ export function entriesForModel<Value>(table: Readonly<Record<string, Value>>, m
   const name = `${model.providerId}/${model.modelId}`;
   const specificity = (key: string): number =>
     key === name ? Infinity : key.replaceAll(/[*?]|\{.*\}/g, "").length;
-  return Object.entries(table)
-    .filter(([key]) => matchName(key)(name))
-    .sort(([a], [b]) => specificity(a) - specificity(b))
-    .map(([, value]) => value);
+  const entries = (): Value[] =>
+    Object.entries(table)
+      .filter(([key]) => matchName(key)(name))
+      .sort(([a], [b]) => specificity(a) - specificity(b))
+      .map(([, value]) => value);
+  return knownEntries
+    .getOrInsertComputed(table, () => new Map())
+    .getOrInsertComputed(name, entries) as Value[];
 }
+
+/** Each request asks several times, and compiling a glob is slow. */
+const knownEntries = new WeakMap<object, Map<string, unknown[]>>();

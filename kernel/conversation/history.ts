@@ -20,6 +20,8 @@ export class History {
   private readonly foldedIds: (string | undefined)[] = [];
   /** The index of the first message that has been forgotten since the last update. */
   private forgottenFrom = Infinity;
+  /** By index, the tokens of the messages before it. */
+  private readonly sumsBefore = { all: [0], withoutOwnTools: [0] };
   private readonly known = new Map<string, TrackedMessage>();
   private readonly callsByKey = new Map<string, TrackedCall>();
   private readonly surroundings: Surroundings;
@@ -46,6 +48,7 @@ export class History {
     const rest = found as TrackedMessage[];
     let steps = this.messages[same - 1]?.steps ?? 0;
     this.foldedIds.length = same;
+    for (const sums of Object.values(this.sumsBefore)) sums.splice(same + 1);
     for (const [at, message] of rest.entries()) {
       if (message.source.role === "assistant") steps++;
       message.index = same + at;
@@ -104,6 +107,20 @@ export class History {
     await inSlices(messages, (message) => message.release());
     this.inMemory = this.inMemory.filter(({ isReleased }) => !isReleased);
     this.characters = sum(this.inMemory, ({ characters }) => characters);
+  }
+
+  /** Of the messages from this index on, before any edit. */
+  tokensFrom(index: number, kind: "all" | "withoutOwnTools" = "all"): number {
+    const { messages } = this;
+    const sums = this.sumsBefore[kind];
+    const sizeOf = ({ tokens, ownToolTokens }: TrackedMessage): number =>
+      kind === "all" ? tokens : tokens - ownToolTokens;
+    // An estimate may still change, so the sums end before the first.
+    while (messages[sums.length - 1]?.isCounted) sums.push(sums.at(-1)! + sizeOf(messages[sums.length - 1]!));
+    const summed = sums.length - 1;
+    return (
+      sums[summed]! - sums[Math.min(index, summed)]! + sum(messages.slice(Math.max(index, summed)), sizeOf)
+    );
   }
 
   message(id: string): TrackedMessage | undefined {

@@ -54,6 +54,8 @@ export class Layout {
   readonly calls: TrackedCall[] = [];
   /** By the message after whose place it goes, in order. */
   readonly notes = new Map<TrackedMessage, string>();
+  /** The same by the position of the message that each precedes. */
+  readonly notesBefore: (string | undefined)[] = [];
   private readonly kept = new Set<TrackedMessage>();
 
   constructor(
@@ -76,13 +78,15 @@ export class Layout {
     }
     for (; next < all.length; next++) this.messages.push(all[next]!);
     for (const message of this.messages) for (const call of message.calls) this.calls.push(call);
+    for (const [{ index }, text] of this.notes) this.notesBefore[this.positionOf(index + 1)] = text;
   }
 
   /** The fold that has taken the message out, if one has. */
   foldOf(message: TrackedMessage): Fold | undefined {
     const { index } = message;
-    const around = this.folds.find(({ first, last }) => first <= index && index <= last);
-    return around && !this.kept.has(message) ? around.fold : undefined;
+    for (const { fold, first, last } of this.folds)
+      if (first <= index && index <= last) return this.kept.has(message) ? undefined : fold;
+    return undefined;
   }
 
   /** How many of the messages before this index are sent. */

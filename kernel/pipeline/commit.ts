@@ -7,7 +7,7 @@ import { modelName } from "../planning/cache-rules.ts";
 import { inputOf } from "../planning/calibration.ts";
 import type { Session } from "../session.ts";
 import { sum } from "../support/sum.ts";
-import { accountFor, type Billed } from "./account.ts";
+import { bill, type Billed } from "./bill.ts";
 import { noDecisions, type Decisions } from "./evaluate/evaluate.ts";
 import type { Request } from "./read.ts";
 
@@ -29,13 +29,13 @@ export async function commit(request: Request, decisions: Decisions, session: Se
   const firstCuts = [...after.draft.changed.keys()].filter(
     (call) => after.draft.changesOf(call).length > 0 && before.draft.changesOf(call).length === 0,
   );
-  const sent = { decisions, ...accountFor(request, after) };
+  const sent = { decisions, ...bill(request, after) };
   const entry = { ...editsIn(after.draft, after.scale), ...recordOf(request, sent) };
   if ((await archive.keepCalls(firstCuts)) && ledger.commit(entry)) return sent;
 
   const unchanged = {
     decisions: noDecisions(before, request.ledger.orders),
-    ...accountFor(request, before),
+    ...bill(request, before),
   };
   ledger.record(recordOf(request, unchanged));
   return unchanged;

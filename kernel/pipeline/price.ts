@@ -1,6 +1,7 @@
 /** Sizes a draft in the provider's tokens, and works out what the cache holds of it. */
 import type { TrackedMessage } from "../conversation/tracked.ts";
 import { noteTokens, type Draft } from "../edits/draft.ts";
+import type { Layout } from "../edits/layout.ts";
 import { cacheStateOf } from "../planning/cache.ts";
 import {
   fixedTokensOf,
@@ -30,7 +31,7 @@ export function price(request: Request, draft: Draft): Priced {
   const calibration = calibrate(request, draft);
   const scale = scaleOf(calibration);
   const { layout, firstChanged } = draft;
-  const rebuiltAt = latestRebuild(request.history.messages);
+  const rebuiltAt = latestRebuild(request, layout);
   const cache = cacheStateOf({
     rules,
     isPriced: Boolean(model.prices?.input),
@@ -82,12 +83,9 @@ function withSize(
 
 /** One for each message that is sent, from a position on. A note counts with the message that follows it. */
 function segmentsOf(draft: Draft, from: number, scale: number): Segment[] {
-  const notes = new Map(
-    [...draft.layout.notes].map(([{ index }, text]) => [draft.layout.positionOf(index + 1), text]),
-  );
   return draft.messages.slice(from).map((message, at) => {
     const { role, time, texts, reasoning, attachments } = message.source;
-    const note = notes.get(from + at);
+    const note = draft.layout.notesBefore[from + at];
     const blocks = texts.length + reasoning.length + attachments + (message.calls.length > 0 ? 2 : 0);
     return {
       role,
@@ -100,9 +98,12 @@ function segmentsOf(draft: Draft, from: number, scale: number): Segment[] {
 }
 
 /** The latest reply whose request read less from the cache than the request before it had sent. */
-function latestRebuild(messages: readonly TrackedMessage[]): number | undefined {
+function latestRebuild({ history: { messages }, rules }: Request, layout: Layout): number | undefined {
+  if (rules.lookback === Infinity) return undefined;
+  // No hit ends before this in any case.
+  const outOfReach = layout.messages.at(-rules.lookback - 1)?.index ?? 0;
   let later: TrackedMessage | undefined;
-  for (let index = messages.length - 1; index >= 0; index--) {
+  for (let index = messages.length - 1; index >= 0 && !(later && later.index < outOfReach); index--) {
     const { usage } = messages[index]!.source;
     if (!usage) continue;
     if (later && later.source.usage!.cacheRead + CACHE_GRANULARITY < inputOf(usage)) break;

@@ -45,7 +45,9 @@ export async function scan(
       return { before, proposals: [], remains: [], addedStrategies, errors };
     }
     const answer = scanner.propose(inMemory, {
-      strategies: installed.filter(({ enabled }) => enabled),
+      strategies: installed.flatMap(({ enabled, name, address, options }) =>
+        enabled ? { name, address, options } : [],
+      ),
       moment: {
         cache: before.cache.state,
         rewriteFactor: rewriteFactorOf(before),

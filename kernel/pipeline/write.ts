@@ -26,6 +26,7 @@ export function write({ history }: Request, draft: Draft): Outgoing {
   const size = given.length - draft.messages.length;
   const sent = new Set(size > 0 ? draft.messages.map(({ source }) => source) : []);
   const folded = { size, has: (message: Message) => size > 0 && !sent.has(message) };
-  const notes = new Map([...draft.layout.notes].map(([{ index }, text]) => [given[index]!, text]));
+  const notes = new Map<Message, string>();
+  draft.layout.notes.forEach((text, { index }) => notes.set(given[index]!, text));
   return { rewrites, withoutReasoning, folded, notes };
 }

@@ -58,10 +58,7 @@ export function matchCalls(patterns: readonly string[], directory: string): (cal
     possiblePaths.some((path) => matches(path, { isGlob: true })) ||
     (command !== undefined && reads.some(({ path }) => matches(path, { isGlob: true })));
   const verdicts = new WeakMap<TrackedCall, boolean>();
-  return (call) => {
-    if (!verdicts.has(call)) verdicts.set(call, namesFile(call.facts));
-    return verdicts.get(call)!;
-  };
+  return (call) => verdicts.getOrInsertComputed(call, ({ facts }) => namesFile(facts));
 }
 
 /** Each plain glob that the user may mean. Protecting a file too many costs less than missing one. */

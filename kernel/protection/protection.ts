@@ -62,11 +62,9 @@ export function createProtection(
   );
   const namesProtectedFile = matchCalls(config.protectedFilePatterns, directory);
   const pinMatchers = new WeakMap<readonly string[], ReturnType<typeof matchCalls>>();
-  const namesPinnedFile = (call: TrackedCall, patterns: readonly string[]): boolean => {
-    if (patterns.length === 0) return false;
-    if (!pinMatchers.has(patterns)) pinMatchers.set(patterns, matchCalls(patterns, directory));
-    return pinMatchers.get(patterns)!(call);
-  };
+  const namesPinnedFile = (call: TrackedCall, patterns: readonly string[]): boolean =>
+    patterns.length > 0 &&
+    pinMatchers.getOrInsertComputed(patterns, () => matchCalls(patterns, directory))(call);
 
   return (call, attempt, { pins, pinnedFiles, canRecall, isAppendOnly }) => {
     const { tool, isFixed } = call.source;

@@ -23,13 +23,9 @@ export function matchTools(
 ): (tool: string) => boolean {
   const matchers = namesOrGlobs.map(matchName);
   const verdicts = new Map<string, boolean>();
-  return (tool) => {
-    let verdict = verdicts.get(tool);
-    if (verdict === undefined) {
-      const names = [tool, ...equivalents.filter((group) => group.includes(tool)).flat()];
-      verdict = names.some((name) => matchers.some((matches) => matches(name)));
-      verdicts.set(tool, verdict);
-    }
-    return verdict;
+  const isAmong = (tool: string): boolean => {
+    const names = [tool, ...equivalents.filter((group) => group.includes(tool)).flat()];
+    return names.some((name) => matchers.some((matches) => matches(name)));
   };
+  return (tool) => verdicts.getOrInsertComputed(tool, isAmong);
 }

@@ -1,5 +1,5 @@
 import { MIN_LABELLED_TOKENS, nameResult, type NamedResult } from "../conversation/handles.ts";
-import { originalTokens, type TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedMessage } from "../conversation/tracked.ts";
 import { Draft, noteTokens } from "../edits/draft.ts";
 import { resultTokensAfter } from "../edits/edit.ts";
 import { runOf } from "../edits/notes.ts";
@@ -49,7 +49,7 @@ export function contextReport(request: Request, { before, after }: Decisions): C
     parts: partsOf(request, reply, total, before.scale),
     largest: largestOf(after),
     next: after.tokens,
-    withoutUs: before.fixedTokens - prompt.tokens + originalTokens(history.messages) * before.scale,
+    withoutUs: before.fixedTokens - prompt.tokens + history.tokensFrom(0) * before.scale,
     inputLimit: model.inputLimit,
     compactsAt: model.compactsAt,
     usersLimit: usersLimitFor(model, request.config),

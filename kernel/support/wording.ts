@@ -29,6 +29,7 @@ export function count(amount: number, noun: string): string {
 /** The start of the character, as a reader sees one, that holds this offset. */
 export function characterStart(text: string, offset: number): number {
   if (offset <= 0 || offset >= text.length) return Math.max(0, Math.min(offset, text.length));
+  if (/^[ -~]{2}$/.test(text.slice(offset - 1, offset + 1))) return offset;
   // No character is longer than this, and a line can be megabytes.
   const from = Math.max(0, offset - 64);
   return (

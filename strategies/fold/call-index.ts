@@ -1,10 +1,8 @@
 /** One line per folded call, with its handle and how it ended. The oldest lines go first. */
 import type { DigestSection, HistoryStep, ToolCall } from "../../kernel/strategy-api.ts";
 import { diagnosticsOf, verdictOf } from "../support/diagnostics.ts";
-import { memoize } from "../support/memoize.ts";
-import { latest } from "./latest.ts";
+import { latest, memoize } from "../support/memoize.ts";
 
-const GRAPHEMES = new Intl.Segmenter();
 /** A result as short as this stands in its line, and so does a diagnostic. */
 const SHORT = { result: 120, diagnostic: 240 };
 const NO_OUTPUT = /^\(.*no output\)$/;
@@ -38,6 +36,9 @@ function outcomeOf(call: ToolCall): string {
   return verdictOf(call) || (isPlain ? diagnostic : "");
 }
 
+// Made at its first use, which keeps the locale data out of a worker's start.
+let graphemes: Intl.Segmenter | undefined;
+
 /** A command's label is often cut within its first path, so long paths give up their upper folders first. */
 function labelOf({ tool, facts: { label, command } }: ToolCall): string {
   if (!command || !label.endsWith("…")) return label;
@@ -45,6 +46,8 @@ function labelOf({ tool, facts: { label, command } }: ToolCall): string {
     .replace(/[\s\p{Cc}]+/gu, " ")
     .replace(/(?<= )(?:\/[\w.@-]+){2,}((?:\/[\w.@-]+){2})/g, "…$1");
   if (line.length <= label.length && command.length <= 1000) return line.trimEnd();
-  const { index = 0 } = GRAPHEMES.segment(line).containing(Math.min(label.length, line.length) - 1) ?? {};
+  const { index = 0 } =
+    (graphemes ??= new Intl.Segmenter()).segment(line).containing(Math.min(label.length, line.length) - 1) ??
+    {};
   return `${line.slice(0, index)}…`;
 }

@@ -1,9 +1,9 @@
 /** Chooses the files whose text a digest carries on, and lays that text out. */
 import type { DigestSection, HistoryStep, Snapshot, ToolCall } from "../../kernel/strategy-api.ts";
 import { addTo } from "../support/groups.ts";
-import { memoize } from "../support/memoize.ts";
+import { latest, memoize } from "../support/memoize.ts";
+import { isNamedIn } from "../support/working-set.ts";
 import { changesUnnamed, mayChange, viewOf, wholeText, type FileView } from "./file-view.ts";
-import { latest } from "./latest.ts";
 import { isTelling, type Passage } from "./passages.ts";
 
 /** The size of text for which `fileSteps` is stated. */
@@ -101,23 +101,10 @@ function usesOf(
   }
   const prompt = steps.findLast(({ role }) => role === "user");
   for (const [path, use] of uses)
-    if (prompt && prompt.age < use.idle && names(prompt, path)) use.idle = prompt.age;
+    if (prompt && prompt.age < use.idle && isNamedIn(prompt, path)) use.idle = prompt.age;
   return uses;
 }
 
-/** A prompt can be a long paste, which is searched once for each file. */
-function names(prompt: HistoryStep, path: string): boolean {
-  const known = sought(prompt);
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  if (!known.has(name))
-    known.set(
-      name,
-      prompt.texts.some((text) => text.includes(name)),
-    );
-  return known.get(name)!;
-}
-
-const sought = memoize<HistoryStep, Map<string, boolean>>(() => new Map());
 const filesOf = memoize(({ facts }: ToolCall): string[] => [
   ...new Set([...facts.reads.map(({ path }) => path), ...facts.changes]),
 ]);

@@ -4,8 +4,7 @@
  */
 import type { DigestSection, HistoryStep, ToolCall } from "../../kernel/strategy-api.ts";
 import { addTo } from "../support/groups.ts";
-import { memoize } from "../support/memoize.ts";
-import { latest } from "./latest.ts";
+import { latest, memoize } from "../support/memoize.ts";
 import { stringsIn } from "../support/sources.ts";
 
 const WORD = /(?<![\w-])[\w-]{1,60}\.[a-z]{1,4}\b(?![.(])|(?<!\w)[A-Za-z_]\w+/g;
@@ -63,7 +62,7 @@ function rank(run: readonly HistoryStep[]): Name[] {
     const recency = HALF_LIFE / (HALF_LIFE + age - newest);
     for (const call of calls) {
       for (const [name, weight] of weightsIn(call)) {
-        const known = names.get(name) ?? names.set(name, { name, call, score: 0 }).get(name)!;
+        const known = names.get(name) ?? names.getOrInsert(name, { name, call, score: 0 });
         known.call = call;
         known.score += (weight * recency * 20) / (name.length + 6);
       }

@@ -15,10 +15,8 @@ const KEYWORD =
 const AFTER_NAME = /(?= ?(?:$|[({<[:;=?!])| (?:extends|implements|for|where) | [\w.*[\]]+(?:$| ?[{(]))/
   .source;
 /** Each captures the name. Together they cover the usual layout of most languages. */
-const DECLARATIONS = [
-  `^\\s{0,4}${MODIFIERS}(?:${KEYWORD}) ${NAME}${AFTER_NAME}`,
-  `^${MODIFIERS}(?:const(?: enum)?|let|var) ${NAME}${AFTER_NAME}`,
-].map((source) => new RegExp(source, "u"));
+const DEFINITION = new RegExp(`^\\s{0,4}${MODIFIERS}(?:${KEYWORD}) ${NAME}${AFTER_NAME}`, "u");
+const VARIABLE = new RegExp(`^${MODIFIERS}(?:const(?: enum)?|let|var) ${NAME}${AFTER_NAME}`, "u");
 /** A method, or a call: they begin alike. */
 const METHOD_START = new RegExp(
   `^(\\t| {2}| {4})${MODIFIERS}(?!(?:if|for|while|switch|catch|function|func|return)\\b)${NAME}(?:<[^>]*>)?\\(`,
@@ -36,17 +34,19 @@ const FENCE = /^\s*(?:[-*] |\d+\. )?(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 const HEADER_LINES = 4;
 
 export function declarationsIn(lines: readonly string[]): Named[] {
-  return lines.flatMap((text, line) => {
-    const name =
-      DECLARATIONS.map((pattern) => pattern.exec(text)?.[1]).find(Boolean) ?? methodAt(lines, line);
-    return name ? { name, line } : [];
+  const found: Named[] = [];
+  lines.forEach((text, line) => {
+    const name = (DEFINITION.exec(text) ?? VARIABLE.exec(text))?.[1] ?? methodAt(lines, line);
+    if (name) found.push({ name, line });
   });
+  return found;
 }
 
 function methodAt(lines: readonly string[], line: number): string | undefined {
   const text = lines[line]!;
-  const [, indent, name] = METHOD_START.exec(text) ?? [];
-  if (!name) return undefined;
+  const start = METHOD_START.exec(text);
+  if (!start) return undefined;
+  const [, indent, name] = start;
   const last = text.endsWith("(")
     ? lines.slice(line + 1, line + MAX_PARAMETER_LINES).find((later) => later.startsWith(`${indent})`))
     : text;

@@ -57,10 +57,12 @@ interface Verdict {
 }
 
 /** The lines of a result that say what went wrong, in order. */
-export const diagnosticsOf = memoize(({ facts, lines }: ToolCall): LineRange[] => {
+export const diagnosticsOf = memoize(({ facts, text, lines }: ToolCall): LineRange[] => {
   if (!facts.failed && (facts.kind !== "command" || facts.reads.length > 0)) return [];
-  const distinct = [...distinctLines(lines)];
   const { pattern, first, last } = facts.failed ? OF_A_FAILURE : OF_A_SUCCESS;
+  // Most output has none, which one search of all of it shows.
+  if (!facts.failed && !text.includes("\x1b") && !pattern.test(text)) return [];
+  const distinct = [...distinctLines(lines)];
   const diagnostic = distinct.filter(([text]) => pattern.test(text) && !PASSED.test(text));
   const chosen =
     facts.failed && diagnostic.length === 0
@@ -110,11 +112,11 @@ function endingOf(call: ToolCall): LineRange[] {
 const verdictsOf = memoize(({ facts: { kind, command = "" }, lines }: ToolCall): Verdict[] => {
   if ((kind !== "command" && kind !== "other") || SHOWS_HISTORY.test(command)) return [];
   const latest = new Map<boolean, Verdict>();
-  for (const [line, raw] of lines.entries()) {
-    const text = readable(raw);
+  for (let line = 0; line < lines.length; line++) {
+    const text = readable(lines[line]!);
     if (text.length > MAX_VERDICT_LENGTH) continue;
-    const said = [text, text.replace(TASK_PREFIX, "")].find((words) => VERDICT.test(words));
-    if (said === undefined || COUNTS_NOTHING.test(said)) continue;
+    const said = VERDICT.test(text) ? text : text.replace(TASK_PREFIX, "");
+    if (!VERDICT.test(said) || COUNTS_NOTHING.test(said)) continue;
     const hasPassed = !NOT_PASSED.test(said);
     latest.set(hasPassed, { line, text, hasPassed });
   }

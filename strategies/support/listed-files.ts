@@ -18,6 +18,8 @@ const IN_ANY_OUTPUT = compile([
 const IN_A_SEARCH = compile([`^${PATH}:\\d+:`, `^${NESTED_PATH}:(?! (?:No such|cannot|Permission))`]);
 const IN_A_LISTING = compile([`^(?:-[rwxsStT-]{9}.* \\d\\d?(?: \\d\\d:\\d\\d| {2}\\d{4}) )?${PATH}$`]);
 
+/** Most lines have none, and need no closer look. */
+const EXTENSION = /\.[a-z]/;
 const LISTS_FILES = /(?:^|[;&] *)(?:ls|find|fd|rg --files|git ls-files)\b/;
 /** What `ls` prints above each of several folders. */
 const FOLDER_HEADING = /^(\S+?)\/?:$/;
@@ -37,7 +39,9 @@ export function listedFiles({ facts: { kind, command } }: ToolCall, lines: reado
   const paths = new Set<string>();
   let folder = "";
   for (const line of lines) {
-    const path = patterns.map((pattern) => pattern.exec(line)?.groups?.path).find(Boolean);
+    const path = EXTENSION.test(line)
+      ? patterns.find((pattern) => pattern.test(line))?.exec(line)?.groups?.path
+      : undefined;
     if (path && !ABBREVIATED.test(path)) paths.add(path.includes("/") ? path : folder + path);
     const heading = isListing && command !== undefined && !path && FOLDER_HEADING.exec(line);
     if (heading) folder = `${heading[1]}/`;

@@ -17,8 +17,11 @@ export const purposeOf = memoize((call: ToolCall): string =>
 );
 
 function signature({ tool, input }: ToolCall, counts: (name: string) => boolean): string {
-  const given = Object.entries(input).filter(([name, value]) => value !== null && counts(name));
-  return digestOf(JSON.stringify([tool, Object.fromEntries(given)], withSortedKeys));
+  const names = Object.keys(input).filter((name) => input[name] !== null && counts(name));
+  const given = names.sort().map((name) => [name, input[name]]);
+  // A replacer makes it several times slower, and few arguments are objects.
+  const isNested = names.some((name) => typeof input[name] === "object");
+  return digestOf(JSON.stringify([tool, given], isNested ? withSortedKeys : undefined));
 }
 
 /** A key for a map. V8 hashes a long string by its length alone, so texts as keys would collide. */

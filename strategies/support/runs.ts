@@ -27,6 +27,8 @@ interface Place {
 
 /** Where the blocks of some new texts can be read already. */
 export class BlockIndex {
+  /** True while none of them has been found. */
+  isEmpty = true;
   private readonly places = new Map<number, Place[] | undefined>();
 
   constructor(sought: readonly Source[]) {
@@ -52,6 +54,7 @@ export class BlockIndex {
           .includes(1)
       )
         continue;
+      this.isEmpty = false;
       this.places.set(block, [{ view, line }, ...places.slice(0, MAX_PLACES_PER_BLOCK - 1)]);
     }
   }

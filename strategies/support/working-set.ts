@@ -1,5 +1,5 @@
 /** Follows which files the agent is working on, and what it has had to fetch a second time. */
-import type { Snapshot, ToolCall, Utterance } from "../../kernel/strategy-api.ts";
+import type { HistoryStep, Snapshot, ToolCall, Utterance } from "../../kernel/strategy-api.ts";
 import { memoize } from "./memoize.ts";
 import { purposeOf } from "./repeats.ts";
 
@@ -19,6 +19,7 @@ export function workingSetOf({ calls, messages }: Snapshot): WorkingSet {
   const edited = new Set<string>();
   const beingEdited = new Set<string>();
   const removed = new Set<string>();
+  const isRemoved = (subject: string): boolean => removed.has(subject);
   const refetches = new Set<ToolCall>();
   for (const call of calls) {
     for (const path of call.facts.paths) lastNamed.set(path, call.age);
@@ -27,9 +28,8 @@ export function workingSetOf({ calls, messages }: Snapshot): WorkingSet {
       if (call.userTurns === 0) beingEdited.add(path);
     }
     if (call.shown.state === "removed") for (const subject of subjectsOf(call)) removed.add(subject);
-    else if (call.facts.kind === "recall" || subjectsOf(call).some((subject) => removed.has(subject))) {
+    else if (call.facts.kind === "recall" || (removed.size > 0 && subjectsOf(call).some(isRemoved)))
       refetches.add(call);
-    }
   }
 
   const prompt = messages.findLast(({ role }) => role === "user");
@@ -53,10 +53,11 @@ function subjectsOf(call: ToolCall): string[] {
 }
 
 /** A prompt can be a long paste, which is searched once for each file and not in every request. */
-function isNamedIn(prompt: Utterance, path: string): boolean {
-  const known = namesSought(prompt);
-  if (!known.has(path)) known.set(path, prompt.text.includes(path.slice(path.lastIndexOf("/") + 1)));
-  return known.get(path)!;
+export function isNamedIn(prompt: Utterance | HistoryStep, path: string): boolean {
+  return namesSought(prompt).getOrInsertComputed(path, () => {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    return ("texts" in prompt ? prompt.texts : [prompt.text]).some((text) => text.includes(name));
+  });
 }
 
-const namesSought = memoize<Utterance, Map<string, boolean>>(() => new Map());
+const namesSought = memoize<Utterance | HistoryStep, Map<string, boolean>>(() => new Map());

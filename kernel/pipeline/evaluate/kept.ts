@@ -74,8 +74,7 @@ function outdatedIn({ calls }: Draft): (call: TrackedCall) => boolean {
   const firstWith = new Map<string, TrackedCall>();
   const latestOf = new Map<string, TrackedCall>();
   for (const call of calls) {
-    if (call.facts.instructions && !firstWith.has(instructionsOf(call)))
-      firstWith.set(instructionsOf(call), call);
+    if (call.facts.instructions) firstWith.getOrInsert(instructionsOf(call), call);
     if (!call.facts.failed) latestOf.set(call.source.tool, call);
   }
   return (call) =>
@@ -85,7 +84,7 @@ function outdatedIn({ calls }: Draft): (call: TrackedCall) => boolean {
 const knownInstructions = new WeakMap<TrackedCall, string>();
 
 function instructionsOf(call: TrackedCall): string {
-  if (!knownInstructions.has(call))
-    knownInstructions.set(call, textIn(call.source.result.split("\n"), call.facts.instructions!));
-  return knownInstructions.get(call)!;
+  return knownInstructions.getOrInsertComputed(call, ({ source, facts }) =>
+    textIn(source.result.split("\n"), facts.instructions!),
+  );
 }

@@ -126,8 +126,8 @@ export class StrategyLoader {
   private async importOnce(address: string): Promise<Answer> {
     const last = failures.get(address);
     if (last && performance.now() < last.retryAt) return { problem: last.problem };
-    if (!this.answers.has(address)) this.answers.set(address, this.importInWorker(address));
-    const answer = await this.answers.get(address)!.catch((error: WorkerFailure) => {
+    const importing = this.answers.getOrInsertComputed(address, () => this.importInWorker(address));
+    const answer = await importing.catch((error: WorkerFailure) => {
       this.answers.delete(address);
       if (error.culprit === undefined) throw error;
       return { problem: `its import did not finish: ${error.message}. It must not wait, loop or exit there` };

@@ -31,8 +31,7 @@ const imported = new Map<string, Promise<Strategy>>();
 
 /** Rejects with an error that names the cause and the cure. */
 export function importStrategy(address: string): Promise<Strategy> {
-  if (!imported.has(address)) imported.set(address, importDefault(address).then(checkStrategy));
-  return imported.get(address)!;
+  return imported.getOrInsertComputed(address, () => importDefault(address).then(checkStrategy));
 }
 
 export async function loadStrategy({ address, sections }: LoadTask): Promise<LoadedStrategy> {
