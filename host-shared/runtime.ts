@@ -99,11 +99,7 @@ export class Runtime {
     const { sessionId } = conversation;
     const prepared = await this.#kernel().prepare(conversation);
     const { gauge } = prepared;
-    // The request need not wait for the display.
-    if (gauge)
-      setImmediate(
-        () => void this.contain("update its display", () => this.#panel.show(sessionId, gauge), sessionId),
-      );
+    if (gauge) void this.contain("update its display", () => this.#panel.show(sessionId, gauge), sessionId);
     return prepared;
   }
 

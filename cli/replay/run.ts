@@ -36,7 +36,6 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
     const replayer = await Replayer.open(options);
     const { config: settings, notices } = replayer.loaded;
     for (const notice of notices) progress.say(`note: ${notice}`);
-    const threads = new Threads(replayer, options);
     try {
       const { errors, problems, untrusted } = replayer.strategies;
       for (const name of untrusted) progress.say(`note: ${name} is not run; that takes --project-strategies`);
@@ -47,9 +46,10 @@ export async function run(paths: readonly string[], options: ReplayOptions): Pro
       mistakes.forEach(fail);
       if (mistakes.length > 0) return undefined;
       const sources = await findSources(paths, options, scratch, progress);
-      return await replayAll(sources, threads, settings, progress);
+      const threads = new Threads(replayer, options, sources.length);
+      return await replayAll(sources, threads, settings, progress).finally(() => threads.dispose());
     } finally {
-      await Promise.all([threads.dispose(), replayer.dispose()]);
+      await replayer.dispose();
     }
   });
   if (!outcome) return;

@@ -10,18 +10,22 @@ const MAX_THREADS = 4;
 
 /** Replays one session on this thread and, when that is busy, others on the machine's other cores. */
 export class Threads {
-  readonly count = Math.min(MAX_THREADS, availableParallelism());
-  private others: Piscina | undefined;
+  readonly count: number;
+  private readonly others: Piscina | undefined;
   private isBusy = false;
 
   constructor(
     private readonly replayer: Replayer,
-    private readonly options: ReplayOptions,
-  ) {}
+    options: ReplayOptions,
+    sessions: number,
+  ) {
+    this.count = Math.min(MAX_THREADS, availableParallelism(), sessions);
+    this.others = this.count > 1 ? startThreads(this.count - 1, options) : undefined;
+  }
 
   /** At most `count` at a time. Only this thread reports its steps. */
   replay(recording: Recording, onStep: (done: number) => void): Promise<Replay> {
-    if (this.isBusy) return (this.others ??= this.start()).run(recording) as Promise<Replay>;
+    if (this.isBusy) return this.others!.run(recording) as Promise<Replay>;
     this.isBusy = true;
     return this.replayer.replay(recording, onStep).finally(() => (this.isBusy = false));
   }
@@ -29,17 +33,11 @@ export class Threads {
   async dispose(): Promise<void> {
     await this.others?.destroy();
   }
+}
 
-  private start(): Piscina {
-    const entry = import.meta.url.endsWith(".ts") ? "../../entries/source-replayer.js" : "./thread.js";
-    return new Piscina({
-      filename: fileURLToPath(new URL(entry, import.meta.url)),
-      workerData: this.options,
-      minThreads: 0,
-      maxThreads: this.count - 1,
-      idleTimeout: Infinity,
-      // A thread's own workers, if it has any, need its event loop.
-      atomics: "disabled",
-    });
-  }
+function startThreads(count: number, workerData: ReplayOptions): Piscina {
+  const entry = import.meta.url.endsWith(".ts") ? "../../entries/source-replayer.js" : "./thread.js";
+  const filename = fileURLToPath(new URL(entry, import.meta.url));
+  // A thread's own workers, if it has any, need its event loop, which atomics would block.
+  return new Piscina({ filename, workerData, minThreads: count, maxThreads: count, atomics: "disabled" });
 }

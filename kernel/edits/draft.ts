@@ -214,8 +214,9 @@ export class Draft {
 }
 
 /** Nothing for a call whose content is no longer what was edited. */
-export function storedEdit({ stored, fingerprint }: TrackedCall): Edit | undefined {
-  return stored?.edit?.fingerprint === fingerprint ? stored.edit : undefined;
+export function storedEdit(call: TrackedCall): Edit | undefined {
+  const edit = call.stored?.edit;
+  return edit && edit.fingerprint === call.fingerprint ? edit : undefined;
 }
 
 export function noteTokens(text: string): number {

@@ -4,7 +4,8 @@ import type { Order } from "../ledger/ledger-state.ts";
 import { rewriteFactorOf } from "../planning/cache.ts";
 import { excessTokens, isTooLarge } from "../planning/limits.ts";
 import type { Remove } from "../strategy-api.ts";
-import { Deadline } from "../support/deadline.ts";
+import { within } from "../support/deadline.ts";
+import type { StrategyList } from "../workers/loading/load-strategies.ts";
 import type { Measured } from "../workers/protocol.ts";
 import type { SessionScanner } from "../workers/scanner.ts";
 import { price, type Priced } from "./price.ts";
@@ -24,6 +25,8 @@ export interface Scan {
   readonly failure?: Error;
 }
 
+const NOTHING = { proposals: [], remains: [], addedStrategies: new Set<string>(), errors: [] };
+
 /** Never rejects, and ends at the deadline. The work goes on, so that the next request finds it done. */
 export async function scan(
   request: Request,
@@ -31,57 +34,69 @@ export async function scan(
   scanner: SessionScanner,
   orders = request.ledger.orders,
 ): Promise<Scan> {
-  const { history, config } = request;
-  const deadline = new Deadline(config.workers.deadlineMs);
-  const { inMemory } = history;
+  let isLate = false;
+  const work = async (): Promise<Scan | undefined> => {
+    const list = await request.strategies();
+    await scanner.count(request.history.inMemory);
+    // By then the history may be another request's.
+    return isLate ? undefined : ask(request, price(request, draft), scanner, list, orders);
+  };
   try {
-    const { errors, strategies: installed } = await deadline.race(request.strategies());
-    await deadline.race(scanner.count(inMemory));
-    const before = price(request, draft);
-    const addedStrategies = new Set(installed.filter(({ isBuiltIn }) => !isBuiltIn).map(({ name }) => name));
-    const ordered = orderedCalls(request, orders);
-    const isIdle = history.calls.length === 0 && excessTokens(before) === 0;
-    if (errors.length > 0 || isIdle || !(request.runsStrategies || ordered.length > 0)) {
-      return { before, proposals: [], remains: [], addedStrategies, errors };
-    }
-    const answer = scanner.propose(inMemory, {
-      strategies: installed.flatMap(({ enabled, name, address, options }) =>
-        enabled ? { name, address, options } : [],
-      ),
-      moment: {
-        cache: before.cache.state,
-        rewriteFactor: rewriteFactorOf(before),
-        excessTokens: (excessTokens(before) || (isTooLarge(before) ? before.tokens / 2 : 0)) / before.scale,
-        objective: config.objective,
-        ordered,
-        tokens: before.tokens / before.scale,
-        limit: (before.limit?.tokens ?? Infinity) / before.scale,
-      },
-      fresh: request.fresh.map(({ key }) => key),
-      timeoutMs: config.workers.strategyTimeoutMs,
-      canFold: request.canFold,
-      isFolded: (message) => draft.isFolded(message),
-      editOf: (call) => draft.editOf(call),
-    });
-    const proposals = await deadline.race(answer);
-    // What rests on a later call would outlast it, since an order does not.
-    const remains = proposals.filter(
-      (each): each is Measured<Remove> =>
-        each.proposal.action === "remove" &&
-        !each.proposal.supersededBy &&
-        ordered.includes(each.proposal.call),
-    );
-    return { before, proposals: request.runsStrategies ? proposals : [], remains, addedStrategies, errors };
+    return (await inTime(request, work()))!;
   } catch (error) {
-    return {
-      before: price(request, draft),
-      proposals: [],
-      remains: [],
-      addedStrategies: new Set(),
-      errors: [],
-      failure: error as Error,
-    };
+    isLate = true;
+    return { ...NOTHING, before: price(request, draft), failure: error as Error };
   }
+}
+
+export function inTime<Result>({ config }: Request, work: Promise<Result>): Promise<Result> {
+  const { deadlineMs } = config.workers;
+  return within(deadlineMs, work, `the scan took more than ${deadlineMs} ms`);
+}
+
+async function ask(
+  request: Request,
+  before: Priced,
+  scanner: SessionScanner,
+  { errors, strategies }: StrategyList,
+  orders: readonly Order[],
+): Promise<Scan> {
+  const { history, config, runsStrategies } = request;
+  const { draft, scale } = before;
+  const addedStrategies = new Set(strategies.filter(({ isBuiltIn }) => !isBuiltIn).map(({ name }) => name));
+  const ordered = orderedCalls(request, orders);
+  const excess = excessTokens(before);
+  const isIdle = history.calls.length === 0 && excess === 0;
+  if (errors.length > 0 || isIdle || !(runsStrategies || ordered.length > 0))
+    return { ...NOTHING, before, addedStrategies, errors };
+
+  const proposals = await scanner.propose(history.inMemory, {
+    strategies: strategies
+      .filter(({ enabled }) => enabled)
+      .map(({ name, address, options }) => ({ name, address, options })),
+    moment: {
+      cache: before.cache.state,
+      rewriteFactor: rewriteFactorOf(before),
+      excessTokens: (excess || (isTooLarge(before) ? before.tokens / 2 : 0)) / scale,
+      objective: config.objective,
+      ordered,
+      tokens: before.tokens / scale,
+      limit: (before.limit?.tokens ?? Infinity) / scale,
+    },
+    fresh: request.fresh.map(({ key }) => key),
+    timeoutMs: config.workers.strategyTimeoutMs,
+    canFold: request.canFold,
+    isFolded: (message) => draft.isFolded(message),
+    editOf: (call) => draft.editOf(call),
+  });
+  // What rests on a later call would outlast it, since an order does not.
+  const remains = proposals.filter(
+    (each): each is Measured<Remove> =>
+      each.proposal.action === "remove" &&
+      !each.proposal.supersededBy &&
+      ordered.includes(each.proposal.call),
+  );
+  return { before, proposals: runsStrategies ? proposals : [], remains, addedStrategies, errors };
 }
 
 /** The model's notes stand for what it extracts, so nothing else needs to. */

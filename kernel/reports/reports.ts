@@ -2,12 +2,12 @@ import type { Conversation } from "../conversation/conversation.ts";
 import { evaluate, type Decisions } from "../pipeline/evaluate/evaluate.ts";
 import { preview } from "../pipeline/pipeline.ts";
 import type { Request } from "../pipeline/read.ts";
+import { inTime } from "../pipeline/scan.ts";
 import { addTotals, NO_TOTALS, type Totals } from "../planning/accounts.ts";
 import type { CacheRules } from "../planning/cache-rules.ts";
 import type { Requests } from "../requests.ts";
 import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
-import { Deadline } from "../support/deadline.ts";
 import { callReport, digestsOf, type CallReport } from "./call.ts";
 import { contextReport, type ContextReport } from "./context.ts";
 import { gaugeBefore, type Gauge } from "./gauge.ts";
@@ -80,9 +80,7 @@ export class Reports {
 }
 
 async function statusReport(request: Request, { scanner }: Session): Promise<StatusReport> {
-  const { errors, problems, strategies } = await new Deadline(request.config.workers.deadlineMs).race(
-    request.strategies(),
-  );
+  const { errors, problems, strategies } = await inTime(request, request.strategies());
   return {
     mode: errors.length > 0 ? "broken" : request.isManual ? "manual" : "automatic",
     modelId: request.model.modelId,

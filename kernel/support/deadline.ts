@@ -15,19 +15,6 @@ export async function within<Result>(ms: number, work: Promise<Result>, complain
   }
 }
 
-/** One budget of time for all the steps of a scan. */
-export class Deadline {
-  private readonly end: number;
-
-  constructor(private readonly budgetMs: number) {
-    this.end = performance.now() + budgetMs;
-  }
-
-  race<Result>(work: Promise<Result>): Promise<Result> {
-    return within(this.end - performance.now(), work, `the scan took more than ${this.budgetMs} ms`);
-  }
-}
-
 const SLICE_MS = 2;
 
 /** For work that grows with the history, as when a session is opened: it lets the event loop turn in between. */

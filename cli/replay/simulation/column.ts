@@ -20,6 +20,7 @@ import {
   summarisedTokens,
   tokensOf,
   type Request,
+  type Sent,
 } from "./request.ts";
 
 /** A word that is one token. */
@@ -162,7 +163,8 @@ export class Column {
   /** The calls that the agent would have to make again. A summary keeps every name, but no line. */
   private sourcesOf(hiddenLines: readonly string[], { names }: Needs): Call[] {
     const hiddenNames = names.filter(
-      ({ text, firstIn, lastIn, source }) => source && !this.summarised.has(firstIn) && !this.isShown(text, lastIn),
+      ({ text, firstIn, lastIn, source }) =>
+        source && !this.summarised.has(firstIn) && !this.isShown(text, lastIn),
     );
     const sources = [
       ...hiddenLines.map((line) => this.readings.sourceOf(line)),
@@ -173,9 +175,9 @@ export class Column {
 
   /** Looking first in the likeliest message spares most searches. */
   private isShown(text: string, likeliest = this.foundIn): boolean {
-    const sent =
-      this.request.findLast(({ message }) => message.id === likeliest && shows(message, text)) ??
-      this.request.findLast(({ message }) => shows(message, text));
+    const first = this.request.findLast(({ message }) => message.id === likeliest);
+    const holdsText = ({ message }: Sent): boolean => shows(message, text);
+    const sent = first && holdsText(first) ? first : this.request.findLast(holdsText);
     this.foundIn = sent?.message.id ?? this.foundIn;
     return sent !== undefined;
   }

@@ -8,9 +8,8 @@ import { shows, textsIn } from "./request.ts";
 const MIN_LINE_CHARACTERS = 16;
 /** A line that is older than this many calls is taken to be the model's own. */
 const LINE_REACH = 2000;
-const WORD = /[A-Za-z_][\w.-]{6,}\w/g;
-/** Has parts, as `parseHeader`, `max_size` and `cache-rules.ts` do. A model knows plain words by itself. */
-const COMPOUND = /[a-z][A-Z]|[_.-]/;
+/** A word with parts, as `parseHeader`, `max_size` and `cache-rules.ts`. A model knows plain words by itself. */
+const NAME = /(?<![A-Za-z_])(?=[A-Za-z_][\w.-]{7})(?=[A-Za-z\d]*?(?:[a-z][A-Z]|_|[.-]+\w))[\w.-]{7,}\w/g;
 
 export interface Needs {
   readonly lines: readonly string[];
@@ -43,10 +42,10 @@ export class Readings {
     private readonly directory: string,
   ) {
     for (const message of messages) {
-      const words = new Set(message.calls.flatMap(({ input }) => stringsIn(input).flatMap(wordsIn)));
-      const used = [...words]
-        .filter((word) => COMPOUND.test(word))
-        .map((text) => this.names.getOrInsert(text, { text, firstIn: "", lastIn: "", source: undefined }));
+      const words = new Set(message.calls.flatMap(({ input }) => stringsIn(input).flatMap(namesIn)));
+      const used = [...words].map((text) =>
+        this.names.getOrInsert(text, { text, firstIn: "", lastIn: "", source: undefined }),
+      );
       this.namesUsedBy.set(message, used);
     }
   }
@@ -72,7 +71,7 @@ export class Readings {
 
   add({ id, texts, reasoning, calls }: Message): void {
     const note = (text: string, source?: Call): void => {
-      for (const word of wordsIn(text)) {
+      for (const word of namesIn(text)) {
         const name = this.names.get(word);
         if (!name) continue;
         name.firstIn ||= id;
@@ -88,6 +87,6 @@ export class Readings {
   }
 }
 
-function wordsIn(text: string): string[] {
-  return text.match(WORD) ?? [];
+function namesIn(text: string): string[] {
+  return text.match(NAME) ?? [];
 }

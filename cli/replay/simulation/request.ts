@@ -40,8 +40,13 @@ export class Requests {
     const request: Sent[] = [];
     for (let index = 0; index < history.length; index++) {
       const message = history[index]!;
+      const known = this.latest[index];
       if (!outgoing.folded.has(message))
-        request.push((this.latest[index] = versionOf(message, outgoing, this.latest[index])));
+        request.push(
+          known && isCurrent(known, message, outgoing)
+            ? known
+            : (this.latest[index] = versionOf(message, outgoing)),
+        );
       const note = outgoing.notes.get(message);
       if (note !== undefined) request.push(this.noteAfter(message, note));
     }
@@ -58,19 +63,21 @@ export class Requests {
   }
 }
 
-function versionOf(stored: Message, outgoing: Outgoing, known: Version | undefined): Version {
-    const hasReasoning = !outgoing.withoutReasoning.has(stored);
-    const isAsBefore = (call: Call, index: number): boolean =>
-      isSameRewrite(known?.rewrites[index], outgoing.rewrites.get(call));
-    if (known?.stored === stored && known.hasReasoning === hasReasoning && stored.calls.every(isAsBefore)) return known;
+function isCurrent(version: Version, stored: Message, { rewrites, withoutReasoning }: Outgoing): boolean {
+  if (version.stored !== stored || version.hasReasoning === withoutReasoning.has(stored)) return false;
+  if (rewrites.size === 0) return version.rewrites.every((rewrite) => !rewrite);
+  return stored.calls.every((call, index) => isSameRewrite(version.rewrites[index], rewrites.get(call)));
+}
 
-    const rewrites = stored.calls.map((call) => outgoing.rewrites.get(call));
-    const calls = stored.calls.map((call, index) => rewritten(call, rewrites[index]));
-    const message = { ...stored, reasoning: hasReasoning ? stored.reasoning : [], calls };
-    const markerTokens = sum(calls.entries(), ([index, call]) =>
-      Math.max(0, callTokens(call) - callTokens(stored.calls[index]!)),
-    );
-    return { message, tokens: tokensOf(message), markerTokens, rewrites, hasReasoning, stored };
+function versionOf(stored: Message, outgoing: Outgoing): Version {
+  const hasReasoning = !outgoing.withoutReasoning.has(stored);
+  const rewrites = stored.calls.map((call) => outgoing.rewrites.get(call));
+  const calls = stored.calls.map((call, index) => rewritten(call, rewrites[index]));
+  const message = { ...stored, reasoning: hasReasoning ? stored.reasoning : [], calls };
+  const markerTokens = sum(calls.entries(), ([index, call]) =>
+    Math.max(0, callTokens(call) - callTokens(stored.calls[index]!)),
+  );
+  return { message, tokens: tokensOf(message), markerTokens, rewrites, hasReasoning, stored };
 }
 
 export function emptyMessage(id: string, role: Message["role"], time: number): Message {

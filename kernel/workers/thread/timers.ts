@@ -1,18 +1,16 @@
 /** A strategy's timer would fire during some other task, where nobody could tell whose fault it was. */
 
-const REFUSED = { setTimeout: refuse, setInterval: refuse, setImmediate: refuse };
-
 function refuse(): never {
   throw new Error("propose must not start a timer");
 }
 
 export function withoutTimers<Result>(work: () => Result): Result {
-  const before = { setTimeout, setInterval, setImmediate };
-  Object.assign(globalThis, REFUSED);
+  const before = [setTimeout, setInterval, setImmediate] as const;
+  globalThis.setTimeout = globalThis.setInterval = globalThis.setImmediate = refuse as never;
   try {
     return work();
   } finally {
-    Object.assign(globalThis, before);
+    [globalThis.setTimeout, globalThis.setInterval, globalThis.setImmediate] = before;
   }
 }
 

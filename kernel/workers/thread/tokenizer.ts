@@ -4,10 +4,10 @@ import { countTokens as countExactly, setMergeCacheSize } from "gpt-tokenizer/en
 const SLICE_CHARACTERS = 2000;
 const SPECIAL_TOKENS_ARE_TEXT = { disallowedSpecial: new Set<string>() };
 
-const [SIGN, LETTER, DIGIT, OTHER] = [0, 1, 2, 3];
+const [LETTER, DIGIT, BLANK, SIGN, OTHER] = [0, 1, 2, 3, 4];
 /** Of each ASCII character. An apostrophe may continue a word. */
 const KINDS = Uint8Array.from({ length: 128 }, (_, code) =>
-  [/[^a-z\d']/i, /[a-z]/i, /\d/, /'/].findIndex((kind) => kind.test(String.fromCharCode(code))),
+  [/[a-z]/i, /\d/, /[ \t]/, /[^']/, /'/].findIndex((kind) => kind.test(String.fromCharCode(code))),
 );
 
 /**
@@ -28,7 +28,10 @@ export function countTokens(text: string): number {
   return tokens;
 }
 
-/** No token reaches beyond the end of a run of letters or digits, so the words up to each count by themselves. */
+/**
+ * No token reaches beyond the end of a run of letters or digits, or into the blank before a visible character. So
+ * the words between those places count by themselves.
+ */
 function countSlice(text: string, from: number, to: number): number {
   let tokens = 0;
   for (let end = from; end < to;) {
@@ -38,7 +41,8 @@ function countSlice(text: string, from: number, to: number): number {
     for (let previous = SIGN; end < to; end++) {
       const code = text.charCodeAt(end);
       const kind = code < KINDS.length ? KINDS[code]! : OTHER;
-      if (kind !== previous && kind !== OTHER && (previous === LETTER || previous === DIGIT)) break;
+      if (kind !== previous && kind !== OTHER && previous <= DIGIT) break;
+      if (kind === BLANK && end > start && end + 1 < to && isVisibleAscii(text.charCodeAt(end + 1))) break;
       hash = Math.imul(hash ^ code, 0x9e3779b1);
       check = Math.imul(check ^ (check >>> 15), 0x85ebca6b) ^ code;
       previous = kind;
@@ -52,4 +56,8 @@ function countSlice(text: string, from: number, to: number): number {
     tokens += recent[slot + 2]!;
   }
   return tokens;
+}
+
+function isVisibleAscii(code: number): boolean {
+  return code > 0x20 && code < 0x7f;
 }
