@@ -22,6 +22,8 @@ const RECENT_SHARE = 0.1;
 const LEAST_SHARE = 0.08;
 /** While the cache is warm and no limit is near, a digest is made only every so many steps of a turn. */
 const STRIDE = 4;
+/** A warm cache goes once waiting has cost as much as a rewrite. Before this share of that, no digest is made. */
+const LEAST_WAITED = 0.5;
 const CHARACTERS_PER_TOKEN = 3.6;
 
 export default {
@@ -63,6 +65,7 @@ export default {
       waited += size * (step.age - options.recentSteps);
     }
     if (tokens === 0 || (tokens < LEAST_SHARE * snapshot.tokens && snapshot.excessTokens === 0)) return [];
+    if (isFarFromPaying(snapshot, tokens, waited)) return [];
     return [
       {
         action: "fold",
@@ -75,6 +78,13 @@ export default {
     ];
   },
 } satisfies Strategy<Options>;
+
+/** `waited` sums the size of each step times the requests for which it could have been folded. */
+function isFarFromPaying(snapshot: Snapshot, tokens: number, waited: number): boolean {
+  if (snapshot.cache !== "warm" || snapshot.objective !== "cost" || snapshot.excessTokens > 0) return false;
+  const rewrite = snapshot.rewriteFactor * (snapshot.tokens - tokens) - snapshot.tokens;
+  return waited + tokens < LEAST_WAITED * rewrite;
+}
 
 /** Finished turns, less the latest steps. Near a limit the open turn's older steps go too. */
 function lastToFold({ steps, excessTokens, limit }: Snapshot, { recentSteps }: Options): number {

@@ -10,7 +10,10 @@ import { withoutTimers } from "./timers.ts";
 const MAX_PROPOSALS_PER_CALL = 4;
 
 /** A waiting proposal comes again with every request, and is checked and measured only when it changes. */
-const latest = new WeakMap<ToolCall, Map<string, { readonly copy: unknown; readonly measured: Measured }>>();
+const latest = new WeakMap<
+  ToolCall,
+  Map<string, { readonly parts: unknown[]; readonly measured: Measured }>
+>();
 
 /** Throws an error that says what the strategy threw, or what is wrong with its answer. */
 export function runStrategy(
@@ -48,29 +51,30 @@ function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Meas
   const { overdue, ...stable } = { ...(value as CallProposal & { overdue?: number }) };
   const call = mirror.call(stable.call);
   const slot = `${strategy} ${stable.action}`;
+  const parts: unknown[] = [];
+  addParts(parts, stable);
   const known = call && latest.get(call)?.get(slot);
-  if (known && isSame(known.copy, stable) && (overdue === undefined || Number.isFinite(overdue))) {
+  const isSame = known?.parts.length === parts.length && known.parts.every((part, at) => part === parts[at]);
+  if (isSame && (overdue === undefined || Number.isFinite(overdue))) {
     return withOverdue(known.measured, overdue);
   }
 
   const proposal = checkProposal(value, (id) => mirror.call(id), []) as CallProposal;
   const measured = { strategy, proposal, ...measure(proposal, call!) };
-  latest.getOrInsertComputed(call!, () => new Map()).set(slot, { copy: copyOf(stable), measured });
+  latest.getOrInsertComputed(call!, () => new Map()).set(slot, { parts, measured });
   return withOverdue(measured, overdue);
 }
 
-/** It shares the strings, so that comparing them again takes no time. */
-function copyOf(value: unknown): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, copyOf(part)]));
-}
+const END = Symbol();
 
-function isSame(copy: unknown, value: unknown): boolean {
-  if (typeof copy !== "object" || typeof value !== "object" || !copy || !value) return copy === value;
-  const [a, b] = [copy, value] as [Record<string, unknown>, Record<string, unknown>];
-  for (const key in a) if (!isSame(a[key], b[key])) return false;
-  for (const key in b) if (!(key in a)) return false;
-  return true;
+/** Its keys and plain values, in order. Strings stay the same objects, so comparing them again takes no time. */
+function addParts(parts: unknown[], value: unknown): void {
+  if (typeof value !== "object" || value === null) return void parts.push(value);
+  for (const key of Object.keys(value)) {
+    parts.push(key);
+    addParts(parts, (value as Record<string, unknown>)[key]);
+  }
+  parts.push(END);
 }
 
 function withOverdue(measured: Measured, overdue: number | undefined): Measured {
