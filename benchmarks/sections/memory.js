@@ -8,6 +8,10 @@ export const title = "Memory";
 
 const CALLS = 30;
 const LONG_SESSION = [2000, 4000, 6000, 8000, 10_000];
+const CALLS_PER_DAY = 250;
+const ANSWER_MS = 300;
+/** Otherwise Node keeps the pages that the stand-in's copies of the history have left nearly empty. */
+const COMPACTING = { type: "major", execution: "sync", flavor: "last-resort" };
 const HUNDREDS = [1, 101, 201, 301, 401];
 /** A worker collects when it sees fit, so a single reading can be 15 percent off. */
 const SESSIONS_PER_READING = 13;
@@ -47,22 +51,30 @@ export async function probe({ line, isLong }) {
   return { resident: means("rss"), heap: means("heapUsed") };
 }
 
-/** Each request brings 250 more calls, a day after the last, so that it folds those before. */
+/** Each request brings more calls, a day after the last, so that it folds those before. */
 async function inOneSession(host) {
-  const { id, requests } = syntheticSession({ ...SMALL_RESULTS, calls: LONG_SESSION.at(-1) + 10 }, 1);
-  const { messages } = requests[0];
-  const before = await settledUsage();
-  const columns = [];
+  const session = syntheticSession({ ...SMALL_RESULTS, calls: LONG_SESSION.at(-1) + 10 }, 1);
+  const { id } = session;
+  const [{ messages }] = session.requests;
+  const requests = [];
   let calls = 0;
-  let requestsMade = 0;
   for (const [index, message] of messages.entries()) {
-    message.time += requestsMade * 86_400_000;
-    if (message.role === "assistant" && calls >= 250 * (requestsMade + 1)) {
-      message.time += 86_400_000;
-      await host.play({ id, requests: [{ messages: messages.slice(0, index), answer: message }] });
-      if (LONG_SESSION.includes(250 * ++requestsMade)) columns.push([await settledUsage()]);
-    }
+    if (message.role === "assistant" && calls >= CALLS_PER_DAY * (requests.length + 1))
+      requests.push({ messages: messages.slice(0, index), answer: message });
+    message.time += requests.length * 86_400_000;
     calls += message.calls.length;
+  }
+  // This makes the stand-in store its copy of the whole history, without a word to the plugin.
+  host.prepare(id, requests.at(-1));
+
+  const before = await settledUsage(COMPACTING);
+  const columns = [];
+  for (const [index, request] of requests.entries()) {
+    await host.play({ id, requests: [request] });
+    if (!LONG_SESSION.includes(CALLS_PER_DAY * (index + 1))) continue;
+    // Folded text leaves memory while the model answers.
+    await setTimeout(ANSWER_MS);
+    columns.push([await settledUsage(COMPACTING)]);
   }
   return { before, columns };
 }
@@ -88,8 +100,8 @@ async function inManySessions(host) {
   return { before, columns };
 }
 
-async function settledUsage() {
-  globalThis.gc();
+async function settledUsage(...options) {
+  globalThis.gc(...options);
   // Freed pages go back to the system a moment later.
   await setTimeout(30);
   return process.memoryUsage();

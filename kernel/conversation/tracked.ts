@@ -1,4 +1,5 @@
 /** Messages and calls with what the kernel derives from them. */
+import { isDeepStrictEqual } from "node:util";
 import type { Edit } from "../edits/edit.ts";
 import type { Host } from "../host.ts";
 import type { StoredCall } from "../ledger/ledger-state.ts";
@@ -17,6 +18,7 @@ export interface Surroundings {
 }
 
 const NONE: readonly never[] = [];
+const NO_INPUT = {};
 
 /** A message and what is known about it. When its content changes, a new object takes its place. */
 export class TrackedMessage {
@@ -164,14 +166,33 @@ export class TrackedCall {
 
   release(): void {
     const { facts, ...description } = this.describe();
-    const { providerId, tool, status } = this.source;
-    this.source = { providerId, tool, status, input: {}, result: "", attachments: NONE };
-    // A copy, since a piece of a text can keep all of it alive.
-    const command = facts.command === undefined ? undefined : "";
-    const rest = structuredClone({ ...facts, command, written: [], quotes: [], replacements: [] });
-    this.description = { ...description, facts: rest };
+    const { tool, status } = this.source;
+    this.source = { providerId: "", tool, status, input: NO_INPUT, result: "", attachments: NONE };
+    this.description = { ...description, facts: lastingFacts(facts) };
     this.rendered = undefined;
   }
+}
+
+/** What protection, lists and `recall` ask of a call for as long as its session lasts. */
+function lastingFacts(facts: Facts): Facts {
+  // Copies, since a piece of a text can keep all of it alive.
+  const copy = <Item>(list: readonly Item[] = NONE): readonly Item[] =>
+    list.length > 0 ? structuredClone(list) : NONE;
+  const paths = copy(facts.paths);
+  return {
+    kind: facts.kind,
+    label: structuredClone(facts.label),
+    failed: facts.failed,
+    reads: copy(facts.reads),
+    paths,
+    changes: isDeepStrictEqual(facts.changes, paths) ? paths : copy(facts.changes),
+    possiblePaths: copy(facts.possiblePaths),
+    innerTools: copy(facts.innerTools),
+    command: facts.command === undefined ? undefined : "",
+    textArguments: NONE,
+    written: NONE,
+    quotes: NONE,
+  };
 }
 
 /** Before any edit. */

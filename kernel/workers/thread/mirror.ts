@@ -43,12 +43,15 @@ export class Mirror {
     return this.callsById.get(id)?.call;
   }
 
-  update({ revision, keep, append }: MirrorTask): void {
+  /** Gives the size of the text that it has dropped. */
+  update({ revision, keep, append }: MirrorTask): number {
+    const dropped = this.characters - (this.copies[keep - 1]?.characters ?? 0);
     for (const { step } of this.copies.splice(keep))
       for (const { id } of step.calls) this.callsById.delete(id);
     this.revision = revision + 1;
     for (const message of append) this.append(message);
     this.present.end = this.copies.at(-1)?.position ?? START;
+    return dropped;
   }
 
   /** Returns a source of snapshots. Each has its own lists, as a frozen list is slow to read on Bun. */

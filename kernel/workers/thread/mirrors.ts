@@ -8,27 +8,31 @@ import { Mirror } from "./mirror.ts";
 const MAX_CHARACTERS = 4_000_000;
 /** A session in mid-scan stays whatever its size, or two large ones would keep driving each other out. */
 const IN_USE_MS = 2000;
-const EVICTIONS_PER_COLLECTION = 10;
+/** Left to itself, Bun lets hundreds of megabytes gather in a worker. So it collects once this much text has gone. */
+const CHARACTERS_PER_COLLECTION = 1_000_000;
 
 const bun = (globalThis as { Bun?: { gc(isFull: boolean): void } }).Bun;
 
 /** The sessions that one worker serves. */
 export class Mirrors {
-  private evictions = 0;
+  private droppedCharacters = 0;
   private readonly held = new LRUCache<string, { readonly mirror: Mirror; usedAt: number }>({
     max: OPEN_SESSIONS.max,
-    // Left to itself, Bun lets hundreds of megabytes of old sessions gather in a worker before it frees them.
-    disposeAfter: (_held, _id, reason) => {
-      if (reason !== "set" && ++this.evictions % EVICTIONS_PER_COLLECTION === 0) bun?.gc(true);
+    dispose: (held, _id, reason) => {
+      if (reason !== "set") this.droppedCharacters += held.mirror.characters;
     },
   });
 
   /** Gives nothing if this worker lacks the state that the task builds on. */
   update(task: MirrorTask): Mirror | undefined {
-    const mirror = task.keep === 0 ? new Mirror() : this.get(task.id);
-    if (!mirror || (task.keep > 0 && mirror.revision !== task.revision)) return undefined;
-    mirror.update(task);
+    const mirror = this.get(task.id) ?? new Mirror();
+    if (task.keep > 0 && mirror.revision !== task.revision) return undefined;
+    this.droppedCharacters += mirror.update(task);
     this.keep(task.id, mirror);
+    if (this.droppedCharacters > CHARACTERS_PER_COLLECTION) {
+      this.droppedCharacters = 0;
+      bun?.gc(true);
+    }
     return mirror;
   }
 
