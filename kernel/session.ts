@@ -1,11 +1,10 @@
 import type { Call, Message } from "./conversation/conversation.ts";
-import { History } from "./conversation/history.ts";
+import { History, summaryOf } from "./conversation/history.ts";
 import type { TrackedCall, TrackedMessage } from "./conversation/tracked.ts";
 import { Layout, placeFolds } from "./edits/layout.ts";
 import type { Host } from "./host.ts";
 import { Archive } from "./ledger/archive.ts";
-import { inherit, openingCallOf, sharedCalls, type SharedCall } from "./ledger/inheritance.ts";
-import { LedgerState } from "./ledger/ledger-state.ts";
+import { findParent, inherit, inheritCompacted, openingCallOf } from "./ledger/inheritance.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import type { Store, StoredSession } from "./ledger/store.ts";
 import type { Log } from "./log.ts";
@@ -102,7 +101,7 @@ export class Session {
     const { history, archive } = this;
     const { absent } = history;
     // A host that did not announce its compaction.
-    if (previous?.wasCompacted && history.messages.slice(0, 2).some(({ source }) => source.isSummary)) {
+    if (previous?.wasCompacted && summaryOf(history.messages)) {
       await archive.keepCompacted(absent, now, model.inputLimit ?? Infinity, false);
     }
     history.forget(absent);
@@ -121,24 +120,19 @@ export class Session {
 
   /** A session that we first meet with calls in it may be a fork of one that we know. */
   private async inheritFromParent(): Promise<void> {
-    const { history } = this;
-    const opening = openingCallOf(history);
-    if (!opening) return;
-    let best: { parent: LedgerState; shared: SharedCall[] } | undefined;
-    for await (const { entries, handle } of this.services.store.relatives(opening.fingerprint)) {
-      const parent = new LedgerState(entries);
-      const shared = sharedCalls(parent, handle, history);
-      if (!shared.some(([, own]) => own === opening)) continue;
-      if (shared.length > (best?.shared.length ?? 0)) best = { parent, shared };
-      if (shared.length === history.calls.length) break;
-    }
-    if (!best) return;
-    this.ledger.record(inherit(best.parent, best.shared, history));
+    const { history, ledger, archive } = this;
+    const parent = await findParent(this.services.store, history);
+    if (!parent) return;
+    const { entry, originals } = inheritCompacted(parent, history);
+    await archive.keepCopies(parent.originals, originals);
+    const decisions = inherit(parent, history);
+    ledger.record({ ...entry, ...decisions, calls: [...entry.calls!, ...decisions.calls!] });
+    const { shared } = parent;
     this.services.log.debug(
-      { sessionId: this.id, calls: best.shared.length },
+      { sessionId: this.id, calls: shared.length },
       "a fork inherits its parent's decisions",
     );
-    await this.archive.keepCalls(best.shared.flatMap(([{ edit }, own]) => (edit?.changes.length ? own : [])));
+    await archive.keepCalls(shared.flatMap(([{ edit }, own]) => (edit?.changes.length ? own : [])));
   }
 
   private publishOpening(): void {

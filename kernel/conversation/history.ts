@@ -6,6 +6,11 @@ import type { Message } from "./conversation.ts";
 import { sameContent } from "./same-content.ts";
 import { TrackedMessage, type Surroundings, type TrackedCall } from "./tracked.ts";
 
+/** The summary with which a compacted history starts. A host may put its own question before it. */
+export function summaryOf(messages: readonly TrackedMessage[]): TrackedMessage | undefined {
+  return messages.slice(0, 2).findLast(({ source }) => source.isSummary);
+}
+
 /** The messages of a session's latest request. Whatever is derived from a message is derived once. */
 export class History {
   messages: readonly TrackedMessage[] = [];

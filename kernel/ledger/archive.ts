@@ -1,6 +1,7 @@
 /** The originals of one session: what `recall` reads and searches, wherever it now is. */
+import { setImmediate } from "node:timers/promises";
 import type { Call, Message } from "../conversation/conversation.ts";
-import type { History } from "../conversation/history.ts";
+import { summaryOf, type History } from "../conversation/history.ts";
 import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
 import { compactionNote } from "../edits/notes.ts";
 import type { StoredCall } from "./ledger-state.ts";
@@ -11,6 +12,8 @@ import { fingerprint } from "../support/fingerprint.ts";
 
 /** The share of the window that the user's words from before a compaction may take. */
 const EARLIER_WORDS_SHARE = 0.15;
+/** Between turns of the event loop. */
+const COPIES_AT_A_TIME = 50;
 
 /** The id by which the model can recall a message's own words. */
 export function wordsId(messageId: string): string {
@@ -51,6 +54,16 @@ export class Archive {
     );
   }
 
+  /** Copies from another session's, so that they outlive it. */
+  async keepCopies(from: OriginalsStore, keys: readonly string[]): Promise<void> {
+    for (let at = 0; at < keys.length; at += COPIES_AT_A_TIME) {
+      const some = keys.slice(at, at + COPIES_AT_A_TIME);
+      const calls = await Promise.all(some.map((key) => from.find(key).catch(() => undefined)));
+      await this.keep(calls.flatMap((call, index) => (call ? { key: some[index]!, call } : [])));
+      await setImmediate();
+    }
+  }
+
   /** The host replaces these messages with a summary. `window` is the size of a request, in tokens. */
   async keepCompacted(
     messages: readonly TrackedMessage[],
@@ -85,8 +98,7 @@ export class Archive {
 
   /** The ids of the messages that a history's summary stands for, oldest first. */
   summarised(messages = this.history.messages): Set<string> {
-    const hasSummary = messages.slice(0, 2).some(({ source }) => source.isSummary);
-    return hasSummary ? this.compactedBefore(messages) : new Set();
+    return summaryOf(messages) ? this.compactedBefore(messages) : new Set();
   }
 
   async findCall({ key, fingerprint }: StoredCall): Promise<Call | undefined> {

@@ -33,7 +33,7 @@ export class FileStore implements Store {
     const folder = join(this.root, "sessions", name);
     return {
       journal: new Journal(this.ledgerOf(name)),
-      originals: new Originals(join(folder, "originals")),
+      originals: this.originalsOf(name),
       addOpening: (opening, handle) => writePrivateFile(join(this.indexOf(opening), name), String(handle)),
       saveTotals: (totals) => this.statistics.update(name, totals),
       forget: async (openings) => {
@@ -60,7 +60,7 @@ export class FileStore implements Store {
     const readable = found.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
     for (const { name, handle } of readable.sort((a, b) => b.activeAt - a.activeAt).slice(0, MAX_RELATIVES)) {
       const { entries } = await new Journal(this.ledgerOf(name)).read().catch(() => ({ entries: [] }));
-      yield { entries, handle };
+      yield { entries, handle, originals: this.originalsOf(name) };
     }
   }
 
@@ -74,6 +74,10 @@ export class FileStore implements Store {
 
   private ledgerOf(name: string): string {
     return join(this.root, "sessions", name, "ledger");
+  }
+
+  private originalsOf(name: string): Originals {
+    return new Originals(join(this.root, "sessions", name, "originals"));
   }
 
   /** A folder with one file per session whose history began with this call. That is all a fork knows of its parent. */

@@ -1,16 +1,38 @@
 import type { Change } from "../edits/edit.ts";
-import type { History } from "../conversation/history.ts";
+import { summaryOf, type History } from "../conversation/history.ts";
 import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
 import type { Fold, Place } from "../edits/layout.ts";
 import { fingerprint } from "../support/fingerprint.ts";
 import type { Entry } from "./records.ts";
-import type { LedgerState, StoredCall } from "./ledger-state.ts";
+import { wordsId } from "./archive.ts";
+import { LedgerState, type StoredCall } from "./ledger-state.ts";
+import type { Relative, Store } from "./store.ts";
 
-export type SharedCall = readonly [parent: StoredCall, own: TrackedCall];
+type SharedCall = readonly [parent: StoredCall, own: TrackedCall];
+
+export interface Parent extends Pick<Relative, "originals"> {
+  readonly ledger: LedgerState;
+  readonly shared: readonly SharedCall[];
+}
 
 /** A fork finds its parent by this. An attached file would not do: unrelated sessions start with the same one. */
 export function openingCallOf({ calls }: History): TrackedCall | undefined {
   return calls.find(({ message }) => message.source.role === "assistant");
+}
+
+/** Of the sessions that began with the same call, the one that shares most of the history. */
+export async function findParent(store: Store, history: History): Promise<Parent | undefined> {
+  const opening = openingCallOf(history);
+  if (!opening) return undefined;
+  let best: Parent | undefined;
+  for await (const { entries, handle, originals } of store.relatives(opening.fingerprint)) {
+    const ledger = new LedgerState(entries);
+    const shared = sharedCalls(ledger, handle, history);
+    if (!shared.some(([, own]) => own === opening)) continue;
+    if (shared.length > (best?.shared.length ?? 0)) best = { ledger, shared, originals };
+    if (shared.length === history.calls.length) break;
+  }
+  return best;
 }
 
 /** Recognises a message in a fork, where its id is new. */
@@ -31,7 +53,7 @@ function hasTwinCalls(parent: LedgerState, shared: readonly SharedCall[]): boole
 }
 
 /** The calls, from the history's first on, that a fork has in common with a possible parent. */
-export function sharedCalls(parent: LedgerState, openingHandle: number, history: History): SharedCall[] {
+function sharedCalls(parent: LedgerState, openingHandle: number, history: History): SharedCall[] {
   const shared: SharedCall[] = [];
   // The parent also lists calls that were undone, which are skipped.
   for (const call of parent.calls.values()) {
@@ -41,11 +63,32 @@ export function sharedCalls(parent: LedgerState, openingHandle: number, history:
   return shared;
 }
 
+/** What the fork's summary stands for, under the parent's ids, and the keys of its originals. */
+export function inheritCompacted(
+  { ledger, shared }: Parent,
+  history: History,
+): { entry: Entry; originals: string[] } {
+  const all = summaryOf(history.messages) ? [...ledger.compacted] : [];
+  // The parent may have compacted again since.
+  const end = all.findIndex(([id]) => id === splitCallKey(shared[0]![0].key).messageId);
+  const compacted = new Map(end < 0 ? all : all.slice(0, end));
+  const calls = [...ledger.calls.values()].filter(({ key }) => compacted.has(splitCallKey(key).messageId));
+  const handles = new Set(calls.map(({ handle }) => handle));
+  return {
+    entry: {
+      compacted: [...compacted],
+      calls: calls.map(({ key, handle, fingerprint }) => [key, handle, fingerprint]),
+      compactedChanges: [...ledger.compactedChanges].filter(([, handle]) => handles.has(handle)),
+    },
+    originals: [...compacted.keys().map(wordsId), ...calls.map(({ fingerprint }) => fingerprint)],
+  };
+}
+
 /**
  * The parent's decisions for the shared history, under the fork's ids. A reference to something that is
  * not shared keeps the parent's id, so it dangles and is mended like any other.
  */
-export function inherit(parent: LedgerState, shared: readonly SharedCall[], history: History): Entry {
+export function inherit({ ledger: parent, shared }: Parent, history: History): Entry {
   const keys = new Map(shared.map(([{ key }, own]) => [key, own.key]));
   const messageIds = new Map(
     shared.map(([{ key }, own]) => [splitCallKey(key).messageId, own.message.source.id]),

@@ -28,6 +28,7 @@ export interface Relative {
   readonly entries: readonly Entry[];
   /** The handle that the opening call has there. */
   readonly handle: number;
+  readonly originals: OriginalsStore;
 }
 
 export interface LedgerJournal {

@@ -1,4 +1,5 @@
 /** The repairs that concern folds. */
+import { summaryOf } from "../conversation/history.ts";
 import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { Draft } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
@@ -112,7 +113,7 @@ function notesWithout(
 
 /** A note with the user's earlier words goes after a new summary. It is a fold that takes nothing out. */
 export function followSummary({ history, ledger, previous, canFold }: Request, draft: Draft): void {
-  const summary = history.messages.slice(0, 2).findLast(({ source }) => source.isSummary);
+  const summary = summaryOf(history.messages);
   if (
     !canFold ||
     !summary ||

@@ -254,6 +254,35 @@ describe("a history that is many times the window survives", () => {
   });
 });
 
+test("a fork finds what its parent compacted, and no more, also once the parent is deleted", async () => {
+  const chat = await start();
+  const compact = async () => {
+    await chat.send("beforeCompaction");
+    chat.compact(0);
+    await chat.say();
+  };
+  await chat.say("Never touch early_7 again.");
+  await chat.step(run("early", {}, text("early")));
+  await compact();
+  await chat.step(run("shared", {}, text("shared")));
+  const fork = chat.fork();
+  await chat.step(run("later", {}, text("later")));
+  await compact();
+
+  await fork.send();
+  const { kernel } = chat.app;
+  await kernel.forget(chat.id);
+  const { text: found } = await kernel.recall.read(fork.id, { pattern: "(early|shared|later)_7 " }, CAP);
+  expect(found.split("\n").filter((line) => !line.includes("compute"))).toEqual([
+    "#2 bash shared",
+    "#1 bash early",
+    expect.stringMatching(/^m\w+ user message$/),
+    "| Never touch early_7 again.",
+  ]);
+  expect((await kernel.recall.read(fork.id, { id: 1 }, CAP)).text).toBe(text("early"));
+  expect(readFileSync(join(dirname(fork.ledgerFile), "originals"), "utf8")).not.toContain("later_7");
+});
+
 test("text that was folded long ago leaves memory, and comes back on request", async () => {
   const chat = await start({}, { model: { ...SONNET, inputLimit: 200_000 } });
   await tasks(chat, 30, (task) => [run(`dump${task}`, {}, text(`dump${task}`, 1200))]);

@@ -1,4 +1,5 @@
 /** Reminds the model to prune, where that would repay the extra request that it takes. */
+import { summaryOf } from "../../conversation/history.ts";
 import type { TrackedCall } from "../../conversation/tracked.ts";
 import type { Draft } from "../../edits/draft.ts";
 import { resultTokensAfter, type Change } from "../../edits/edit.ts";
@@ -61,8 +62,7 @@ function isNudgeDue(
   const lastUse = draft.calls.findLast(({ source }) => tools.includes(source.tool));
   const since = Math.max(ledger.request?.nudgedAt ?? 0, lastUse?.handle ?? 0);
   // A compaction has just made room, so the calls before it do not count.
-  const compactedAt =
-    history.messages.slice(0, 2).findLast(({ source }) => source.isSummary)?.source.time ?? -Infinity;
+  const compactedAt = summaryOf(history.messages)?.source.time ?? -Infinity;
   const callsSince = sum(draft.calls, ({ handle, message }) =>
     Number(handle > since && message.source.time > compactedAt),
   );
