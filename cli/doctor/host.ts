@@ -8,7 +8,7 @@ import { listPlugins, type PluginList } from "./opencode-config.ts";
 import { listPackages } from "./pi-settings.ts";
 
 /** The releases that the end-to-end tests run. */
-export const TESTED_VERSIONS = { 1: "1.19.5", 2: "2.2.5", kilo: "7.7.9", pi: "1.12.0" } as const;
+export const TESTED_VERSIONS = { 1: "1.19.6", 2: "2.2.5", kilo: "7.7.9", pi: "1.12.0" } as const;
 
 const CURES = {
   kilo: { missing: "Install it with `npm install -g @kilocode/cli`.", old: "Run `kilo upgrade`." },

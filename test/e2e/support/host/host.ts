@@ -49,7 +49,7 @@ export const SWITCHED_OFF =
 /** Without these, OpenCode 1 installs its plugin SDK into every config folder. */
 const NOTHING_TO_INSTALL: Files = {
   "node_modules/.keep": "",
-  "package-lock.json": { packages: { "": { dependencies: { "@opencode-ai/plugin": "1.19.5" } } } },
+  "package-lock.json": { packages: { "": { dependencies: { "@opencode-ai/plugin": "1.19.6" } } } },
 };
 
 /** A real OpenCode server in a home folder of its own, whose only provider is a scripted model. */
