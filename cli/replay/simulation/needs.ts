@@ -8,8 +8,11 @@ import { shows, textsIn } from "./request.ts";
 const MIN_LINE_CHARACTERS = 16;
 /** A line that is older than this many calls is taken to be the model's own. */
 const LINE_REACH = 2000;
-/** A word with parts, as `parseHeader`, `max_size` and `cache-rules.ts`. A model knows plain words by itself. */
-const NAME = /(?<![A-Za-z_])(?=[A-Za-z_][\w.-]{7})(?=[A-Za-z\d]*?(?:[a-z][A-Z]|_|[.-]+\w))[\w.-]{7,}\w/g;
+/**
+ * A file's name, or an identifier with parts, as `parseHeader` and `max_size`. A model knows plain words and
+ * options such as `no-verify` by itself, and puts `request.headers` together from its parts.
+ */
+const NAME = /(?<![\w-])[\w-]{3,}\.[a-z]{1,4}\b(?![.(])|\b(?=[A-Za-z_]\w{7})\w*?(?:[a-z][A-Z]|[A-Za-z]_)\w*/g;
 
 export interface Needs {
   readonly lines: readonly string[];
