@@ -81,8 +81,9 @@ export default {
 
 /** `waited` sums the size of each step times the requests for which it could have been folded. */
 function isFarFromPaying(snapshot: Snapshot, tokens: number, waited: number): boolean {
-  if (snapshot.cache !== "warm" || snapshot.objective !== "cost" || snapshot.excessTokens > 0) return false;
-  const rewrite = snapshot.rewriteFactor * (snapshot.tokens - tokens) - snapshot.tokens;
+  const { cache, objective, excessTokens, ordered, rewriteFactor } = snapshot;
+  if (cache !== "warm" || objective !== "cost" || excessTokens > 0 || ordered.length > 0) return false;
+  const rewrite = rewriteFactor * (snapshot.tokens - tokens) - snapshot.tokens;
   return waited + tokens < LEAST_WAITED * rewrite;
 }
 

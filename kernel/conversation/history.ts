@@ -152,7 +152,10 @@ export class History {
     const most = Math.min(sources.length, messages.length, this.forgottenFrom);
     for (let index = 0; index < most; index++) {
       const source = sources[index]!;
-      if (source.id !== foldedIds[index] && !takeIfSame(messages[index]!, source)) return index;
+      if (source.id === foldedIds[index]) continue;
+      // A host that repeats an id gives one message two places, and its index is the later.
+      const message = messages[index]!;
+      if (message.index !== index || !takeIfSame(message, source)) return index;
     }
     return most;
   }

@@ -4,7 +4,7 @@ import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import type { LedgerState } from "../ledger/ledger-state.ts";
 
 /** A message's id, and its index in the history, by which a fork finds it again. */
-export type Place = readonly [id: string, index: number];
+export type MessagePlace = readonly [id: string, index: number];
 
 /** A run of messages that leaves the request. It holds every character that we add, so it reads the same for ever. */
 export interface Fold {
@@ -13,12 +13,12 @@ export interface Fold {
   /** A strategy's name. */
   readonly by: string;
   readonly reason: string;
-  readonly first: Place;
-  readonly last: Place;
+  readonly first: MessagePlace;
+  readonly last: MessagePlace;
   /** The messages in between that are sent all the same. */
-  readonly kept: readonly Place[];
+  readonly kept: readonly MessagePlace[];
   /** Each goes after the message at its place. The last holds the digest. */
-  readonly notes: readonly (readonly [Place, string])[];
+  readonly notes: readonly (readonly [MessagePlace, string])[];
   /** As for an `Edit`. */
   readonly scale?: number | undefined;
 }

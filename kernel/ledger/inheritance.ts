@@ -1,7 +1,7 @@
 import type { Change } from "../edits/edit.ts";
 import { summaryOf, type History } from "../conversation/history.ts";
 import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
-import type { Fold, Place } from "../edits/layout.ts";
+import type { Fold, MessagePlace } from "../edits/layout.ts";
 import { fingerprint } from "../support/fingerprint.ts";
 import type { Entry } from "./records.ts";
 import { wordsId } from "./archive.ts";
@@ -106,7 +106,7 @@ export function inherit({ ledger: parent, shared }: Parent, history: History): E
 
   // The fork's history is a prefix of the parent's, so a message that ends a shared fold is at the same index.
   const at = (index: number): string | undefined => history.messages[index]?.source.id;
-  const relocate = ([, index]: Place): Place => [at(index)!, index];
+  const relocate = ([, index]: MessagePlace): MessagePlace => [at(index)!, index];
   const isShared = ({ last: [id, index], by }: Fold): boolean =>
     by === "compaction"
       ? history.messages[index]?.source.isSummary === true

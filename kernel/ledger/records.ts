@@ -85,10 +85,10 @@ export interface FoldRecord {
   readonly serial: number;
   readonly by: string;
   readonly reason: string;
-  readonly first: Place;
-  readonly last: Place;
-  readonly kept: readonly Place[];
-  readonly notes: readonly (readonly [after: Place, text: string])[];
+  readonly first: MessagePlace;
+  readonly last: MessagePlace;
+  readonly kept: readonly MessagePlace[];
+  readonly notes: readonly (readonly [after: MessagePlace, text: string])[];
   readonly scale?: number | undefined;
 }
 
@@ -150,7 +150,7 @@ export interface TotalsRecord extends Numbers<
 }
 
 type Numbers<Name extends string> = Readonly<Record<Name, number>>;
-type Place = readonly [messageId: string, index: number];
+type MessagePlace = readonly [messageId: string, index: number];
 type Range = Numbers<"start" | "end">;
 type Bill = Numbers<"tokens" | "cached" | "cost" | "dollars">;
 

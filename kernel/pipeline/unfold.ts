@@ -3,7 +3,7 @@ import { summaryOf } from "../conversation/history.ts";
 import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
 import { Draft } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
-import type { Fold, Place } from "../edits/layout.ts";
+import type { Fold, MessagePlace } from "../edits/layout.ts";
 import { runNote, runOf } from "../edits/notes.ts";
 import { fixedTokensOf, scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
 import { sum } from "../support/sum.ts";
@@ -75,7 +75,7 @@ export function unfold(request: Request, draft: Draft, from: number): void {
   for (const { fold, first, last } of draft.layout.folds) {
     const own = steps.filter(({ index }) => first <= index && index <= last);
     if (own.length === 0) continue;
-    const kept = [...fold.kept, ...own.map(({ source, index }): Place => [source.id, index])];
+    const kept = [...fold.kept, ...own.map(({ source, index }): MessagePlace => [source.id, index])];
     const notes = notesWithout(request, fold, new Set(own));
     draft.fold((serial) => ({ ...fold, serial, notes, kept: kept.sort((a, b) => a[1] - b[1]) }));
   }
@@ -96,7 +96,7 @@ function notesWithout(
     const run = messages.slice(first, last + 1);
     if (!run.some((message) => returning.has(message))) return [note];
 
-    const pieces: [Place, string][] = [];
+    const pieces: [MessagePlace, string][] = [];
     let piece: TrackedMessage[] = [];
     for (const [at, message] of run.entries()) {
       if (returning.has(message)) continue;
@@ -124,7 +124,7 @@ export function followSummary({ history, ledger, previous, canFold }: Request, d
     return;
   // After an undo to before a compaction, the history may start with an older summary than the words are for.
   if (ledger.compacted.has(summary.source.id)) return;
-  const place: Place = [summary.source.id, summary.index];
+  const place: MessagePlace = [summary.source.id, summary.index];
   const notes = [[place, ledger.earlierWords] as const];
   draft.fold((serial) => ({
     serial,

@@ -167,6 +167,24 @@ esac`;
     expect(total).toMatchObject({ edits: 2, blindEdits: 0, strategies: [] });
   });
 
+  it("runs them for sessions on other threads too, and reports one that ends its worker there", async () => {
+    const exits = REMOVE_READS.replace("removeReads", "exits").replace(
+      "=> calls",
+      '=> calls.some(({ input }) => input.filePath === "b.ts") ? process.exit() : []',
+    );
+    write({
+      "in/1.json": readThenEdit("a.ts", { id: "first" }),
+      "in/2.json": readThenEdit("b.ts", { id: "second" }),
+      "dcp.jsonc": { strategyModules: ["./exits.js", "./remove-reads.js"] },
+      "exits.js": exits,
+      "remove-reads.js": REMOVE_READS,
+    });
+    const { code, out, err } = await replay("~/in", "--json", "--config", "~/dcp.jsonc");
+    const removal = { strategies: [{ name: "removeReads", results: 1 }] };
+    expect(JSON.parse(out).sessions).toMatchObject([removal, removal]);
+    expect([code, err.match(/^error: .*? failed/gm)]).toEqual([1, ['error: The strategy "exits" failed']]);
+  });
+
   it("gives a fork the same figures whether or not its parent was replayed first", async () => {
     const fork: any = sampleSession({ calls: 40 });
     fork.info.id = "ses_fork";

@@ -254,6 +254,20 @@ describe("a history that is many times the window survives", () => {
   });
 });
 
+test("a step that the host changes while it is folded comes back as it now is", async () => {
+  const chat = await start();
+  await tasks(chat, 12);
+  await chat.resume();
+  const at = chat.messages.findIndex(({ calls }) => calls.length > 0);
+  const step = chat.messages[at]!;
+  chat.messages[at] = { ...step, calls: step.calls.map((call) => ({ ...call, result: "cleared" })) };
+  expect((await chat.send()).results).not.toContain("cleared");
+
+  chat.messages.length = at + 1;
+  expect((await chat.say("Again.")).results[0]).toBe("cleared");
+  expect((await chat.app.kernel.recall.read(chat.id, { id: 1 }, CAP)).text).toBe("cleared");
+});
+
 test("a fork finds what its parent compacted, and no more, also once the parent is deleted", async () => {
   const chat = await start();
   const compact = async () => {

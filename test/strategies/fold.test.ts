@@ -186,3 +186,20 @@ describe("a file in use", () => {
     expect(checked).toBeGreaterThan(40);
   });
 });
+
+test("while the cache is warm, nothing is proposed that is far from repaying its rewrite", async () => {
+  const steps = [
+    user("Go."),
+    bulk(),
+    say("Done."),
+    user("More."),
+    bulk(),
+    bulk(),
+    bulk(),
+    bulk(),
+    user("On."),
+  ];
+  const foldsAt = async (rewriteFactor: number) =>
+    (await testStrategy(fold, steps, { rewriteFactor })).notes.length;
+  expect([await foldsAt(1.5), await foldsAt(50)]).toEqual([1, 0]);
+});

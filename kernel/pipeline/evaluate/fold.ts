@@ -1,7 +1,7 @@
 /** Turns a proposal to fold into a fold: what stays of the run, what stands for the rest, and what that saves. */
 import type { TrackedMessage } from "../../conversation/tracked.ts";
 import type { Draft } from "../../edits/draft.ts";
-import type { Fold, Place } from "../../edits/layout.ts";
+import type { Fold, MessagePlace } from "../../edits/layout.ts";
 import { digestLength, digestNote, NOTE_TOKENS, runNote, runOf } from "../../edits/notes.ts";
 import { overflows } from "../../planning/limits.ts";
 import type { Candidate } from "../../planning/priced-request.ts";
@@ -118,9 +118,9 @@ function toFold(
   );
   const build = (serial: number): Fold => {
     const all = request.history.messages;
-    const placeOf = (index: number): Place => [all[index]!.source.id, index];
+    const placeOf = (index: number): MessagePlace => [all[index]!.source.id, index];
     const [start, end] = [gaps[0]!.first, gaps.at(-1)!.last];
-    const notes = gaps.map((gap): [Place, string] => {
+    const notes = gaps.map((gap): [MessagePlace, string] => {
       const run = runOf(all.slice(gap.first, gap.last + 1));
       return [placeOf(gap.last), gap.last === end ? digestNote(run, digest) : runNote(run)];
     });
