@@ -105,7 +105,8 @@ export class Session {
       await archive.keepCompacted(absent, now, model.inputLimit ?? Infinity, false);
     }
     history.forget(absent);
-    if (sent.folds.length > 0) history.markFolded((each) => sent.foldOf(each) && !unfolding.includes(each));
+    const wanted = new Set(unfolding);
+    if (sent.folds.length > 0) history.markFolded((each) => sent.foldOf(each) && !wanted.has(each));
   }
 
   /** Moves the text that was folded long ago from memory to the archive. */

@@ -39,5 +39,13 @@ function startThreads(count: number, workerData: ReplayOptions): Piscina {
   const entry = import.meta.url.endsWith(".ts") ? "../../entries/source-replayer.js" : "./thread.js";
   const filename = fileURLToPath(new URL(entry, import.meta.url));
   // A thread's own workers, if it has any, need its event loop, which atomics would block.
-  return new Piscina({ filename, workerData, minThreads: count, maxThreads: count, atomics: "disabled" });
+  const pool = new Piscina({
+    filename,
+    workerData,
+    minThreads: count,
+    maxThreads: count,
+    atomics: "disabled",
+  });
+  // A thread that dies fails its session, and one that dies between two is replaced.
+  return pool.on("error", () => undefined);
 }

@@ -65,11 +65,12 @@ function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Meas
   return withOverdue(measured, overdue);
 }
 
-const END = Symbol();
+const [START, END] = [Symbol(), Symbol()];
 
 /** Its keys and plain values, in order. Strings stay the same objects, so comparing them again takes no time. */
 function addParts(parts: unknown[], value: unknown): void {
   if (typeof value !== "object" || value === null) return void parts.push(value);
+  parts.push(START);
   for (const key of Object.keys(value)) {
     parts.push(key);
     addParts(parts, (value as Record<string, unknown>)[key]);

@@ -41,7 +41,7 @@ function countSlice(text: string, from: number, to: number): number {
     for (let previous = SIGN; end < to; end++) {
       const code = text.charCodeAt(end);
       const kind = code < KINDS.length ? KINDS[code]! : OTHER;
-      if (kind !== previous && kind !== OTHER && previous <= DIGIT) break;
+      if (kind !== previous && kind !== OTHER && (previous === LETTER || previous === DIGIT)) break;
       if (kind === BLANK && end > start && end + 1 < to && isVisibleAscii(text.charCodeAt(end + 1))) break;
       hash = Math.imul(hash ^ code, 0x9e3779b1);
       check = Math.imul(check ^ (check >>> 15), 0x85ebca6b) ^ code;
