@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { count, messageOf, sum, type Config } from "../../kernel/index.ts";
 import { NoSessionError, type Session, type Source } from "./input/source.ts";
 import type { Progress } from "./progress.ts";
@@ -43,7 +44,10 @@ export async function replayAll(
     };
     while (isFull(0)) await Promise.race(running.keys());
     progress.show(`${position}: reading ${source}`);
-    const onRead = (read: number): void => progress.show(`${position}: read ${Math.round(read / 1e6)} MB`);
+    const onRead = (read: number): void => {
+      progress.show(`${position}: read ${Math.round(read / 1e6)} MB`);
+      if (read > MAX_CHARACTERS) collectSooner();
+    };
     const session = await load(onRead).catch(fail);
     if (!session) continue;
 
@@ -67,6 +71,11 @@ export async function replayAll(
   await Promise.all(running.keys());
   progress.clear();
   return { replayed: replayed.flat(), skipped: remarks.skipped.flat(), errors: remarks.errors.flat() };
+}
+
+/** V8 would let the garbage grow to several times a long session before it collects. */
+function collectSooner(): void {
+  if (!process.versions.bun) setFlagsFromString("--heap-growing-percent=20");
 }
 
 function reasonToSkip(

@@ -23,7 +23,9 @@ export function dollars(amount: number): string {
 }
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+  // A fold words a thousand notes, and the locale data is slow.
+  const figure = Number.isInteger(amount) && amount < 1000 ? amount : amount.toLocaleString("en");
+  return `${figure} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 /** The start of the character, as a reader sees one, that holds this offset. */

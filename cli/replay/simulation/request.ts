@@ -30,37 +30,38 @@ interface Version extends Sent {
   readonly stored: Message;
 }
 
-/** Builds the requests of one column. */
+/** Builds the requests of one column. It holds only what the latest one does, since each edit is a copy. */
 export class Requests {
   /** By index in the history. */
-  private readonly latest: (Version | undefined)[] = [];
-  private readonly latestNote = new WeakMap<Message, Sent>();
+  private readonly versions: (Version | undefined)[] = [];
+  private notes = new Map<Message, Sent>();
 
   of(history: readonly Message[], outgoing: Outgoing): Request {
+    const { versions } = this;
     const request: Sent[] = [];
+    const notes = new Map<Message, Sent>();
     for (let index = 0; index < history.length; index++) {
       const message = history[index]!;
-      const known = this.latest[index];
-      if (!outgoing.folded.has(message))
-        request.push(
-          known && isCurrent(known, message, outgoing)
-            ? known
-            : (this.latest[index] = versionOf(message, outgoing)),
-        );
-      const note = outgoing.notes.get(message);
-      if (note !== undefined) request.push(this.noteAfter(message, note));
+      const known = versions[index];
+      if (outgoing.folded.has(message)) versions[index] = undefined;
+      else if (known && isCurrent(known, message, outgoing)) request.push(known);
+      else request.push((versions[index] = versionOf(message, outgoing)));
+
+      const text = outgoing.notes.get(message);
+      if (text === undefined) continue;
+      const before = this.notes.get(message);
+      const note = before?.message.texts[0] === text ? before : noteAfter(message, text);
+      notes.set(message, note);
+      request.push(note);
     }
+    this.notes = notes;
     return request;
   }
+}
 
-  private noteAfter(stored: Message, text: string): Sent {
-    const known = this.latestNote.get(stored);
-    if (known?.message.texts[0] === text) return known;
-    const message = { ...emptyMessage(`${stored.id}-note`, "user", stored.time), texts: [text] };
-    const note = { message, tokens: tokensOf(message), markerTokens: 0, noteAfter: stored };
-    this.latestNote.set(stored, note);
-    return note;
-  }
+function noteAfter(stored: Message, text: string): Sent {
+  const message = { ...emptyMessage(`${stored.id}-note`, "user", stored.time), texts: [text] };
+  return { message, tokens: tokensOf(message), markerTokens: 0, noteAfter: stored };
 }
 
 function isCurrent(version: Version, stored: Message, { rewrites, withoutReasoning }: Outgoing): boolean {
