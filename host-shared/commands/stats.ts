@@ -11,7 +11,11 @@ export function describeStats({ session, allTime, sessions }: StatsReport): stri
   ];
   const strategies = Object.entries({ ...session.savedBy, ...allTime.savedBy })
     .sort(([, a], [, b]) => b - a)
-    .map(([name]) => row(`  ${clip(name, NAME_WIDTH)}`, ({ savedBy }) => tokenCount(savedBy[name] ?? 0)));
+    .map(([name]) =>
+      row(`  ${clip(name, NAME_WIDTH)}`, ({ savedBy }) =>
+        tokenCount(Object.hasOwn(savedBy, name) ? savedBy[name]! : 0),
+      ),
+    );
   const hasRetained = session.retainedTokens !== 0 || allTime.retainedTokens !== 0;
   const rows = [
     ["Savings (estimates)", "This session", "All time"],

@@ -20,13 +20,13 @@ export function bill(request: Request, priced: Priced): Billed {
   const lastCalls = request.history.messages.at(-1)?.calls ?? [];
   const isExtraRequest = lastCalls.length > 0 && lastCalls.every(isOwnTool);
   const savedBy = creditsFor(request, priced, first);
-  if (summariser.tokens !== 0) savedBy[SUMMARISER] = summariser.tokens;
+  if (summariser.tokens !== 0) savedBy.set(SUMMARISER, summariser.tokens);
   const retained = draft.countTokens(first) + draft.noteTokensIn({ first, last: Infinity });
   return {
     account: {
       actual: billOf(priced, priced.tokens, cachedTokens(priced)),
       baseline: addBills(summariser, isExtraRequest ? NO_BILL : billOf(priced, tokens, cached)),
-      savedBy,
+      savedBy: Object.fromEntries(savedBy),
     },
     compactionsAvoided: compactions,
     retainedTokens: Math.round(scale * retained - (start ? SUMMARY_TOKENS : 0)),
@@ -35,10 +35,10 @@ export function bill(request: Request, priced: Priced): Billed {
 }
 
 /** Only what the host would still have sent counts as saved: the messages from this index on. */
-function creditsFor({ history }: Request, { draft, scale }: Priced, from: number): Record<string, number> {
-  const savedBy: Record<string, number> = {};
+function creditsFor({ history }: Request, { draft, scale }: Priced, from: number): Map<string, number> {
+  const savedBy = new Map<string, number>();
   const credit = (by: string, tokens: number): void => {
-    if (tokens > 0) savedBy[by] = (savedBy[by] ?? 0) + Math.round(tokens * scale);
+    if (tokens > 0) savedBy.set(by, (savedBy.get(by) ?? 0) + Math.round(tokens * scale));
   };
   const { layout } = draft;
   for (const { fold, first, last } of layout.folds.filter((each) => each.last >= from)) {

@@ -85,7 +85,10 @@ export function addTotals(totals: Totals, more: Partial<Totals>): Totals {
 }
 
 function addNumbers<Figures extends object>(figures: Figures, more: Partial<Figures> = {}): Figures {
-  const result = { ...figures } as Record<string, number>;
-  for (const name in more) result[name] = (result[name] ?? 0) + (more[name] as number);
-  return result as Figures;
+  // A map, since a strategy may be named `constructor`.
+  const result = new Map(Object.entries(figures) as [string, number][]);
+  for (const [name, amount] of Object.entries(more) as [string, number][]) {
+    result.set(name, (result.get(name) ?? 0) + amount);
+  }
+  return Object.fromEntries(result) as Figures;
 }
