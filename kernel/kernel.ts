@@ -60,7 +60,8 @@ export class Kernel {
         this.notifier.decided(session.id, decisions);
         const { after, refusals } = decisions;
         if (session.history.foldedLongAgo.length > 0) this.sessions.releaseOld(session.id);
-        return { ...outgoing, account, refusals, cache: after.cache, gauge: gaugeAfter(request, decisions) };
+        session.gauge = gaugeAfter(request, decisions, session.gauge);
+        return { ...outgoing, account, refusals, cache: after.cache, gauge: session.gauge };
       } catch (error) {
         this.notifier.unexpected(session.id, error);
         return repeat(request);

@@ -10,6 +10,7 @@ import type { Store, StoredSession } from "./ledger/store.ts";
 import type { Log } from "./log.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Request } from "./pipeline/read.ts";
+import type { Gauge } from "./reports/gauge.ts";
 import type { Facts } from "./strategy-api.ts";
 import { inSlices } from "./support/deadline.ts";
 import type { Scanner, SessionScanner } from "./workers/scanner.ts";
@@ -30,6 +31,8 @@ export class Session {
   readonly stored: StoredSession;
   readonly archive: Archive;
   readonly canFold: boolean;
+  /** As of the latest request. */
+  gauge: Gauge | undefined;
   private unfolding: { key: readonly unknown[]; ids: readonly string[] } = { key: [], ids: [] };
   private publishedOpening: string | undefined;
 

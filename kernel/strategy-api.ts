@@ -13,13 +13,21 @@ export interface Strategy<Options = Record<string, unknown>> {
   readonly enabledByDefault?: boolean;
   /** Another strategy's name: while the user has that one off, this one is off by default too. */
   readonly follows?: string;
+  /** Spares the requests that are none of these the time of `propose`. By default it runs before every request. */
+  readonly runsAt?: readonly Occasion[];
   /**
-   * Runs in a worker before each request, and returns everything that the strategy wants now: a
+   * Runs in a worker before a request, and returns everything that the strategy wants now: a
    * proposal that is not repeated is withdrawn. It must be pure and synchronous. If it throws, starts a
    * timer, overruns its time or returns anything malformed, it contributes nothing to that request.
    */
   propose(snapshot: Snapshot, options: Options): readonly Proposal[];
 }
+
+/**
+ * `firstSend`: the request has a result that may be shortened. `review`: the planner looks at all that could go,
+ * which it does in every request unless the cache is warm and nothing presses.
+ */
+export type Occasion = "firstSend" | "review";
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 

@@ -9,6 +9,7 @@ export default {
   apiVersion: 1,
   name: "deduplication",
   description: "Points a repeated call to its earlier result, or removes the earlier one if they differ.",
+  runsAt: ["firstSend", "review"],
   optionsSchema: { type: "object", properties: {}, additionalProperties: false },
   propose({ calls }) {
     const groups = new Map<string, ToolCall[]>();

@@ -14,14 +14,10 @@ const ROOM = {
   names: { share: 0.025, most: 3000 },
   files: { share: 0.26, most: 36_000 },
 };
-/** Of the limit, for the kept words and the files together. `least` is for the files in any case. */
-const WORDS_AND_FILES = { share: 0.55, least: 0.1 };
 /** Of the limit, for the latest steps when it is near. */
 const RECENT_SHARE = 0.1;
 /** Less than this share of the request is not worth a fold, and so not worth making a digest. */
 const LEAST_SHARE = 0.08;
-/** While the cache is warm and no limit is near, a digest is made only every so many steps of a turn. */
-const STRIDE = 4;
 /** A warm cache goes once waiting has cost as much as a rewrite. Before this share of that, no digest is made. */
 const LEAST_WAITED = 0.5;
 const CHARACTERS_PER_TOKEN = 3.6;
@@ -31,6 +27,7 @@ export default {
   name: "fold",
   description: "Folds finished steps into a digest: a line per call, and the files that are still in use.",
   follows: "stale",
+  runsAt: ["review"],
   optionsSchema: {
     type: "object",
     properties: {
@@ -51,9 +48,6 @@ export default {
     additionalProperties: false,
   },
   propose(snapshot, options) {
-    const stepsInTurn = snapshot.steps.findLast(({ role }) => role === "user")?.age ?? 0;
-    if (snapshot.cache === "warm" && snapshot.excessTokens === 0 && stepsInTurn % STRIDE !== 0) return [];
-
     const run = snapshot.steps.slice(0, 1 + lastToFold(snapshot, options));
     let tokens = 0;
     let waited = 0;
@@ -102,26 +96,10 @@ function lastToFold({ steps, excessTokens, limit }: Snapshot, { recentSteps }: O
   return Math.max(folded, steps.findLastIndex(isTooFarBack));
 }
 
-/** In characters. The files give way to the words that a fold keeps. */
-function roomBesideWords(run: readonly HistoryStep[], { limit }: Snapshot): number {
-  const words = run.reduce(
-    (tokens, step) => tokens + (step.isFolded || step.calls.length > 0 ? 0 : step.tokens),
-    0,
-  );
-  return (
-    Math.max(WORDS_AND_FILES.least * limit, WORDS_AND_FILES.share * limit - words) * CHARACTERS_PER_TOKEN
-  );
-}
-
 function digestOf(run: readonly HistoryStep[], snapshot: Snapshot, { fileSteps }: Options): DigestSection[] {
   const characters = ({ share, most }: typeof ROOM.calls): number =>
     Math.min(share * snapshot.limit, most) * CHARACTERS_PER_TOKEN;
   const calls = callIndex(run, characters(ROOM.calls));
-  const files = filesInUse(
-    run,
-    snapshot,
-    fileSteps,
-    Math.min(characters(ROOM.files), roomBesideWords(run, snapshot)),
-  );
+  const files = filesInUse(run, snapshot, fileSteps, characters(ROOM.files));
   return [...calls, ...nameIndex(run, [...calls, ...files], characters(ROOM.names)), ...files];
 }

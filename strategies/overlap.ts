@@ -23,6 +23,7 @@ export default {
   name: "overlap",
   description: "Shows what is new in a result, and points to long runs of lines that are shown already.",
   follows: "deduplication",
+  runsAt: ["firstSend"],
   optionsSchema: {
     type: "object",
     properties: {

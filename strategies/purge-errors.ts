@@ -12,6 +12,7 @@ export default {
   apiVersion: 1,
   name: "purgeErrors",
   description: "Leaves out the bulky arguments of a failed call, and keeps the error.",
+  runsAt: ["review"],
   optionsSchema: {
     type: "object",
     properties: {

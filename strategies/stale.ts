@@ -25,6 +25,7 @@ export default {
   apiVersion: 1,
   name: "stale",
   description: "Replaces old results outside the working set with an outline.",
+  runsAt: ["review"],
   optionsSchema: {
     type: "object",
     properties: {

@@ -5,6 +5,7 @@ export default {
   name: "supersedeWrites",
   description: "Leaves out the content of a write once a later, complete read shows the file.",
   enabledByDefault: false,
+  runsAt: ["firstSend", "review"],
   optionsSchema: { type: "object", properties: {}, additionalProperties: false },
   propose({ calls }) {
     const proposals: Proposal[] = [];

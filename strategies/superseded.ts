@@ -16,6 +16,7 @@ export default {
   name: "superseded",
   description: "Removes reads that a later read covers, earlier runs of a command, and old images.",
   follows: "deduplication",
+  runsAt: ["review"],
   optionsSchema: {
     type: "object",
     properties: {

@@ -20,6 +20,7 @@ export default {
   name: "terminalNoise",
   description:
     "Takes mere decoration, finished progress bars and runs of one line out of build and test logs.",
+  runsAt: ["firstSend"],
   optionsSchema: {
     type: "object",
     properties: {

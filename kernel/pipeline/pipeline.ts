@@ -1,7 +1,6 @@
 /** The stages of a request, in order. Each is in the file or folder of its name. */
 import type { Outgoing } from "../conversation/conversation.ts";
 import { Draft } from "../edits/draft.ts";
-import type { Order } from "../ledger/ledger-state.ts";
 import type { Session } from "../session.ts";
 import { commit, type Sent } from "./commit.ts";
 import { evaluate } from "./evaluate/evaluate.ts";
@@ -23,8 +22,8 @@ export async function prepare(request: Request, session: Session): Promise<Sent 
 }
 
 /** The same up to `evaluate`, for tools and commands. Rejects when the scan is late or fails. */
-export async function preview(request: Request, session: Session, orders?: readonly Order[]): Promise<Scan> {
-  const scanned = await scan(request, repair(request), session.scanner, orders);
+export async function preview(request: Request, session: Session, orders = request.ledger.orders): Promise<Scan> {
+  const scanned = await scan(request, repair(request), session.scanner, { orders });
   if (scanned.failure) throw scanned.failure;
   return scanned;
 }

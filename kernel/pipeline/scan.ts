@@ -8,6 +8,7 @@ import { within } from "../support/deadline.ts";
 import type { StrategyList } from "../workers/loading/load-strategies.ts";
 import type { Measured } from "../workers/protocol.ts";
 import type { SessionScanner } from "../workers/scanner.ts";
+import { occasionsOf } from "./occasions.ts";
 import { price, type Priced } from "./price.ts";
 import type { Request } from "./read.ts";
 
@@ -19,27 +20,34 @@ export interface Scan {
   readonly remains: readonly Measured<Remove>[];
   /** The names of those that are not built in. */
   readonly addedStrategies: ReadonlySet<string>;
+  /** False when the strategies that look for what could go were not asked. */
+  readonly isReview: boolean;
   /** Config errors. They may have cost a protection, so nothing new is pruned while there are any. */
   readonly errors: readonly string[];
   /** Present if the scan was late or the workers failed. Nothing new is pruned then either. */
   readonly failure?: Error;
 }
 
-const NOTHING = { proposals: [], remains: [], addedStrategies: new Set<string>(), errors: [] };
+const NOTHING = { proposals: [], remains: [], addedStrategies: new Set<string>(), isReview: false, errors: [] };
+
+/** What a tool or a command would order. Its scan is a review in any case. */
+export interface Preview {
+  readonly orders: readonly Order[];
+}
 
 /** Never rejects, and ends at the deadline. The work goes on, so that the next request finds it done. */
 export async function scan(
   request: Request,
   draft: Draft,
   scanner: SessionScanner,
-  orders = request.ledger.orders,
+  preview?: Preview,
 ): Promise<Scan> {
   let isLate = false;
   const work = async (): Promise<Scan | undefined> => {
     const list = await request.strategies();
     await scanner.count(request.history.inMemory);
     // By then the history may be another request's.
-    return isLate ? undefined : ask(request, price(request, draft), scanner, list, orders);
+    return isLate ? undefined : ask(request, price(request, draft), scanner, list, preview);
   };
   try {
     return (await inTime(request, work()))!;
@@ -59,20 +67,23 @@ async function ask(
   before: Priced,
   scanner: SessionScanner,
   { errors, strategies }: StrategyList,
-  orders: readonly Order[],
+  preview: Preview | undefined,
 ): Promise<Scan> {
   const { history, config, runsStrategies } = request;
   const { draft, scale } = before;
   const addedStrategies = new Set(strategies.filter(({ isBuiltIn }) => !isBuiltIn).map(({ name }) => name));
-  const ordered = orderedCalls(request, orders);
+  const ordered = orderedCalls(request, (preview ?? request.ledger).orders);
   const excess = excessTokens(before);
+  const occasions = occasionsOf(request, before);
+  if (preview) occasions.add("review");
+  const found = { before, addedStrategies, isReview: occasions.has("review"), errors };
   const isIdle = history.calls.length === 0 && excess === 0;
   if (errors.length > 0 || isIdle || !(runsStrategies || ordered.length > 0))
-    return { ...NOTHING, before, addedStrategies, errors };
+    return { ...NOTHING, ...found };
 
   const proposals = await scanner.propose(history.inMemory, {
     strategies: strategies
-      .filter(({ enabled }) => enabled)
+      .filter(({ enabled, runsAt }) => enabled && (runsAt?.some((each) => occasions.has(each)) ?? true))
       .map(({ name, address, options }) => ({ name, address, options })),
     moment: {
       cache: before.cache.state,
@@ -96,7 +107,7 @@ async function ask(
       !each.proposal.supersededBy &&
       ordered.includes(each.proposal.call),
   );
-  return { before, proposals: runsStrategies ? proposals : [], remains, addedStrategies, errors };
+  return { ...found, proposals: runsStrategies ? proposals : [], remains };
 }
 
 /** The model's notes stand for what it extracts, so nothing else needs to. */

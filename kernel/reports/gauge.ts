@@ -34,14 +34,15 @@ export function gaugeBefore(request: Request, { before, waiting, waitingFolds }:
   };
 }
 
-/** For a request that has just gone out, and so has filled the cache. */
-export function gaugeAfter(request: Request, decisions: Decisions): Gauge {
+/** For a request that has just gone out, and so has filled the cache. Only a review finds all that is waiting. */
+export function gaugeAfter(request: Request, decisions: Decisions, earlier: Gauge | undefined): Gauge {
   const gauge = gaugeBefore(request, decisions);
+  const { waitingTokens } = decisions.isReview ? gauge : (earlier ?? gauge);
   return {
     ...gauge,
     tokens: Math.round(decisions.after.tokens),
     cache: gauge.cache.state === "none" ? gauge.cache : { state: "warm", forMs: request.rules.lifetimeMs },
-    waitingTokens: Math.max(0, gauge.waitingTokens - savedBy(decisions.plan.batch)),
+    waitingTokens: Math.max(0, waitingTokens - savedBy(decisions.plan.batch)),
   };
 }
 

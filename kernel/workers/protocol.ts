@@ -52,6 +52,7 @@ export interface LoadTask {
 export interface LoadedStrategy extends Pick<Strategy, "name" | "description"> {
   readonly enabledByDefault: boolean;
   readonly follows: string | undefined;
+  readonly runsAt: Strategy["runsAt"];
   /** With defaults filled in. */
   readonly options: Record<string, unknown>;
   readonly optionProblems: readonly { readonly path: readonly string[]; readonly message: string }[];

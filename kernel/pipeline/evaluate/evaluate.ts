@@ -16,7 +16,7 @@ import { nudge } from "./nudge.ts";
 import { shortenFresh } from "./shorten.ts";
 import { isShorter, waitingEdits, withChange, type WaitingEdit } from "./waiting.ts";
 
-export interface Decisions extends Pick<Scan, "before" | "failure"> {
+export interface Decisions extends Pick<Scan, "before" | "failure" | "isReview"> {
   /** The request with the new edits. */
   readonly after: Priced;
   /** Every edit of an old call that is wanted and allowed, and every such fold. */
@@ -35,7 +35,7 @@ export interface Decisions extends Pick<Scan, "before" | "failure"> {
 }
 
 export function evaluate(request: Request, scan: Scan, orders = request.ledger.orders): Decisions {
-  const { before, failure } = scan;
+  const { before, failure, isReview } = scan;
   const mayEdit = !failure && scan.errors.length === 0;
   const fresh = mayEdit ? request.fresh : [];
 
@@ -62,6 +62,7 @@ export function evaluate(request: Request, scan: Scan, orders = request.ledger.o
     before,
     after: reprice(request, before, draft),
     failure,
+    isReview,
     waiting,
     waitingFolds: folds,
     going,
@@ -88,6 +89,7 @@ export function noDecisions(before: Priced, orders: readonly Order[]): Decisions
     folds: [],
     refusals: [],
     nudged: false,
+    isReview: false,
   };
   return { ...none, before, after, orders, going: new Set(), plan: plan(before, []) };
 }

@@ -18,6 +18,7 @@ export interface InstalledStrategy extends RunnableStrategy {
   readonly description: string;
   readonly enabled: boolean;
   readonly isBuiltIn: boolean;
+  readonly runsAt?: LoadedStrategy["runsAt"];
 }
 
 export interface StrategyList {
@@ -85,19 +86,13 @@ export class StrategyLoader {
     );
     const sections = this.loaded.config.strategies;
     return {
-      strategies: found.map(({ name, description, address, path, options, enabledByDefault, follows }) => {
+      strategies: found.map((strategy) => {
+        const { name, description, address, path, options, enabledByDefault, follows, runsAt } = strategy;
         const byDefault = enabledByDefault && (follows === undefined || sections[follows]?.enabled !== false);
         const isStopped = mistakes.some(({ stops }) => stops.includes(name));
         const enabled = !isStopped && (sections[name]?.enabled ?? byDefault);
-        return {
-          name,
-          description,
-          address,
-          path,
-          options,
-          enabled,
-          isBuiltIn: this.builtIn.includes(address),
-        };
+        const isBuiltIn = this.builtIn.includes(address);
+        return { name, description, address, path, options, enabled, isBuiltIn, runsAt };
       }),
       untrusted,
       problems: [...missing.map(({ problem }) => problem), ...mistakes.flatMap(problemOf)],

@@ -24,6 +24,10 @@ const strategySchema = z.object({
   ),
   enabledByDefault: z.boolean({ error: "true or false" }).optional(),
   follows: z.string({ error: "another strategy's name" }).optional(),
+  runsAt: z
+    .array(z.enum(["firstSend", "review"], { error: '"firstSend" or "review"' }), { error: "a list" })
+    .min(1, { error: "at least one occasion" })
+    .optional(),
   propose: z.custom<Strategy["propose"]>((value) => typeof value === "function", { error: "a function" }),
 });
 
@@ -36,7 +40,7 @@ export function importStrategy(address: string): Promise<Strategy> {
 
 export async function loadStrategy({ address, sections }: LoadTask): Promise<LoadedStrategy> {
   const strategy = await importStrategy(address);
-  const { name, description, optionsSchema, enabledByDefault = true, follows } = strategy;
+  const { name, description, optionsSchema, enabledByDefault = true, follows, runsAt } = strategy;
   const section = sections[name] ?? {};
   const { options, faults } = checkOptions(optionsSchema, section);
   const isOn = section.enabled ?? enabledByDefault;
@@ -46,7 +50,8 @@ export async function loadStrategy({ address, sections }: LoadTask): Promise<Loa
     path: path.map(String),
     message: plainLine(`${keyName(["strategies", name, ...path])}: ${problem}`),
   }));
-  return { name, description: plainLine(description), enabledByDefault, follows, options, optionProblems };
+  const manner = { enabledByDefault, follows, runsAt };
+  return { name, description: plainLine(description), ...manner, options, optionProblems };
 }
 
 /** A copy that the module cannot change afterwards. Throws for anything that is not a strategy. */
