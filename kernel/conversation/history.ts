@@ -4,12 +4,19 @@ import { inSlices } from "../support/deadline.ts";
 import { sum } from "../support/sum.ts";
 import type { Message } from "./conversation.ts";
 import { sameContent } from "./same-content.ts";
-import { TrackedMessage, type Surroundings, type TrackedCall } from "./tracked.ts";
+import { TrackedMessage, wordsIn, type Surroundings, type TrackedCall } from "./tracked.ts";
 
 /** The summary with which a compacted history starts. A host may put its own question before it. */
 export function summaryOf(messages: readonly TrackedMessage[]): TrackedMessage | undefined {
   return messages.slice(0, 2).findLast(({ source }) => source.isSummary);
 }
+
+const SIZES = {
+  all: ({ tokens }) => tokens,
+  withoutOwnTools: ({ tokens, ownToolTokens }) => tokens - ownToolTokens,
+  prompts: (message) => (wordsIn(message) === "prompts" ? message.textTokens : 0),
+  answers: (message) => (wordsIn(message) === "answers" ? message.textTokens : 0),
+} satisfies Record<string, (message: TrackedMessage) => number>;
 
 /** The messages of a session's latest request. Whatever is derived from a message is derived once. */
 export class History {
@@ -26,7 +33,7 @@ export class History {
   /** The index of the first message that has been forgotten since the last update. */
   private forgottenFrom = Infinity;
   /** By index, the tokens of the messages before it. */
-  private readonly sumsBefore = { all: [0], withoutOwnTools: [0] };
+  private readonly sumsBefore = { all: [0], withoutOwnTools: [0], prompts: [0], answers: [0] };
   private readonly known = new Map<string, TrackedMessage>();
   private readonly callsByKey = new Map<string, TrackedCall>();
   private readonly surroundings: Surroundings;
@@ -115,11 +122,10 @@ export class History {
   }
 
   /** Of the messages from this index on, before any edit. */
-  tokensFrom(index: number, kind: "all" | "withoutOwnTools" = "all"): number {
+  tokensFrom(index: number, kind: keyof typeof SIZES = "all"): number {
     const { messages } = this;
     const sums = this.sumsBefore[kind];
-    const sizeOf = ({ tokens, ownToolTokens }: TrackedMessage): number =>
-      kind === "all" ? tokens : tokens - ownToolTokens;
+    const sizeOf = SIZES[kind];
     // An estimate may still change, so the sums end before the first.
     while (messages[sums.length - 1]?.isCounted) sums.push(sums.at(-1)! + sizeOf(messages[sums.length - 1]!));
     const summed = sums.length - 1;

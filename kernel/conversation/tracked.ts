@@ -200,6 +200,13 @@ export function originalTokens(messages: Iterable<TrackedMessage>): number {
   return sum(messages, ({ tokens }) => tokens);
 }
 
+/** For a message that is somebody's words and no step of the work, which kind they are. */
+export function wordsIn({ source, calls }: TrackedMessage): "prompts" | "answers" | undefined {
+  if (source.isSummary) return undefined;
+  if (source.role === "user") return "prompts";
+  return calls.length === 0 && source.texts.length > 0 ? "answers" : undefined;
+}
+
 export function isOwnTool({ source }: TrackedCall): boolean {
   return ["recall", "discard", "extract"].includes(source.tool);
 }

@@ -22,7 +22,11 @@ export async function prepare(request: Request, session: Session): Promise<Sent 
 }
 
 /** The same up to `evaluate`, for tools and commands. Rejects when the scan is late or fails. */
-export async function preview(request: Request, session: Session, orders = request.ledger.orders): Promise<Scan> {
+export async function preview(
+  request: Request,
+  session: Session,
+  orders = request.ledger.orders,
+): Promise<Scan> {
   const scanned = await scan(request, repair(request), session.scanner, { orders });
   if (scanned.failure) throw scanned.failure;
   return scanned;

@@ -28,7 +28,13 @@ export interface Scan {
   readonly failure?: Error;
 }
 
-const NOTHING = { proposals: [], remains: [], addedStrategies: new Set<string>(), isReview: false, errors: [] };
+const NOTHING = {
+  proposals: [],
+  remains: [],
+  addedStrategies: new Set<string>(),
+  isReview: false,
+  errors: [],
+};
 
 /** What a tool or a command would order. Its scan is a review in any case. */
 export interface Preview {
@@ -78,8 +84,7 @@ async function ask(
   if (preview) occasions.add("review");
   const found = { before, addedStrategies, isReview: occasions.has("review"), errors };
   const isIdle = history.calls.length === 0 && excess === 0;
-  if (errors.length > 0 || isIdle || !(runsStrategies || ordered.length > 0))
-    return { ...NOTHING, ...found };
+  if (errors.length > 0 || isIdle || !(runsStrategies || ordered.length > 0)) return { ...NOTHING, ...found };
 
   const proposals = await scanner.propose(history.inMemory, {
     strategies: strategies

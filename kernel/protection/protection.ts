@@ -15,7 +15,7 @@ export interface Attempt {
   readonly by?: string;
   /**
    * `label` only adds the handle, and `stay` asks whether an earlier edit may remain. `foldWords` is a fold
-   * when the words that folds keep no longer fit.
+   * when the words and instructions that folds keep no longer fit.
    */
   readonly action:
     "shorten" | "condense" | "remove" | "omitArguments" | "fold" | "foldWords" | "label" | "stay";
@@ -80,7 +80,8 @@ export function createProtection(
     const isRecent = turnProtection.enabled && call.message.age < turnProtection.turns;
     if (action === "fold" || action === "foldWords") {
       if (isRecent || isAppendOnly) return isRecent ? "too recent" : APPEND_ONLY;
-      if (!attempt.isOutdated && (call.facts.instructions || isTodoList(tool))) return "still in force";
+      const isInForce = isTodoList(tool) || (action === "fold" && call.facts.instructions);
+      if (isInForce && !attempt.isOutdated) return "still in force";
       return action === "fold" && isReport(tool) ? "protected tool" : undefined;
     }
     if (isBuiltIn(tool) && !isSpentChange(call, attempt)) return "protected tool";

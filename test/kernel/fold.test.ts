@@ -151,6 +151,62 @@ test("when the words alone would not fit, the oldest answers go first, and stay 
   expect((await chat.app.kernel.recall.read(chat.id, { id }, CAP)).text).toBe(text("answer0", 60));
 });
 
+describe("once the words have outgrown the window", () => {
+  async function talk(turns: number, prompt: (turn: number) => string) {
+    const chat = await start();
+    const requests: Sent[] = [];
+    for (let turn = 0; turn < turns; turn++) {
+      await chat.step(write(`job${turn}.ts`, text(`job${turn}`)));
+      chat.add("assistant", { texts: [text(`answer${turn}`, 20)] });
+      requests.push(await chat.say(prompt(turn)));
+    }
+    return requests;
+  }
+
+  test("long pastes go before short rules, and the latest answers stay", async () => {
+    const requests = await talk(70, (turn) => (turn % 2 ? text(`paste${turn}`, 70) : `Rule ${turn}.`));
+    const { blocks } = requests.at(-1)!;
+    expect(blocks.filter((block) => block.startsWith("Rule"))).toHaveLength(36);
+    expect([1, 69].map((turn) => blocks.includes(text(`paste${turn}`, 70)))).toEqual([false, true]);
+    const lacksAnswers = requests.filter(
+      (sent, turn) => turn > 5 && !sent.blocks.includes(text(`answer${turn - 5}`, 20)),
+    );
+    expect(lacksAnswers).toHaveLength(0);
+  });
+
+  test("they do not fill it again", async () => {
+    const requests = await talk(200, (turn) => `Prompt ${turn}.`);
+    const answers = requests.map(({ blocks }) => blocks.filter((block) => block.includes("answer")).length);
+    const full = answers.findIndex((shown, turn) => shown <= turn);
+    expect(Math.max(...answers.slice(full))).toBeLessThan(0.7 * full);
+  });
+});
+
+test("a digest gives way to words that fit by themselves", async () => {
+  const chat = await start();
+  const files = Array.from({ length: 6 }, (_, n) => `open${n}.ts`);
+  for (let turn = 0; turn < 13; turn++) {
+    for (const file of files) await chat.step(write(file, text(`${file}${turn}`, 100)));
+    chat.add("assistant", { texts: [text(`answer${turn}`, 70)] });
+    await chat.say(`Prompt ${turn}.`);
+  }
+  const { blocks, notes } = await chat.resume();
+  expect(blocks.filter((block) => wordsOf(chat).includes(block))).toEqual(wordsOf(chat));
+  expect(notes.at(-1)!.match(/\[dcp All of/g)!.length).toBeLessThan(files.length - 1);
+});
+
+test("a remark that a plugin adds to every result does not fill the window, and the project's rules stay", async () => {
+  const chat = await start();
+  const { result, ...rules } = read("a.ts", {}, "one line");
+  const reminder = "<system-reminder>\nInstructions from: AGENTS.md\nUse tabs.\n</system-reminder>";
+  await chat.step({ ...rules, result: `${result}\n\n${reminder}` });
+  const requests = await tasks(chat, 40, (task) => [
+    { ...write(`r${task}.ts`, text(`r${task}`)), result: `Wrote file successfully.\nBudget left: ${task}` },
+  ]);
+  expect(Math.max(...requests.map(tokensIn))).toBeLessThan(SMALL.compactsAt);
+  expect(requests.at(-1)!.results.join()).toContain("Use tabs.");
+});
+
 test("a chat without any call is held in the window too", async () => {
   const chat = await start();
   for (let turn = 0; turn < 50; turn++) {

@@ -11,6 +11,7 @@ import { sum } from "../../support/sum.ts";
 import type { Priced } from "../price.ts";
 import type { Request } from "../read.ts";
 import type { Admitted } from "./admit.ts";
+import { fit } from "./fit.ts";
 import { keptMessages } from "./kept.ts";
 import type { WaitingEdit } from "./waiting.ts";
 
@@ -86,7 +87,7 @@ function rescue(request: Request, priced: Priced, edits: readonly WaitingEdit[])
 function toFold(
   request: Request,
   priced: Priced,
-  { by, reason, digest, keepers, overdue = 0 }: Terms,
+  { by, reason, keepers, overdue = 0, ...proposed }: Terms,
   first: number,
   last: number,
   edits: readonly WaitingEdit[],
@@ -94,18 +95,18 @@ function toFold(
   const { draft, scale } = priced;
   const { layout } = draft;
   const inRange = draft.messages.slice(layout.positionOf(first), layout.positionOf(last + 1));
-  const digestTokens = tokensIn(digestLength(digest));
-  const kept = keptMessages(request, priced, inRange, { by, keepers, digestTokens });
-  const leaving = new Set(inRange.filter((message) => !kept.has(message)));
+  const wanted = keptMessages(request, draft, inRange, { by, keepers });
+  const { kept, digest } = fit(request, priced, { first, last }, wanted, proposed.digest);
+  const leaving = new Set(inRange).difference(new Set(kept));
   if (leaving.size === 0) return undefined;
 
-  const gaps = gapsBetween(first, last, [...kept]);
+  const gaps = gapsBetween(first, last, kept);
   const oldNotes = [...layout.notes].filter(
     ([after]) => first <= after.index && after.index <= last && !after.source.isSummary,
   );
   const freed =
     sum(leaving, (message) => draft.tokensOf(message)) + sum(oldNotes, ([, text]) => estimateTokens(text));
-  const added = gaps.length * NOTE_TOKENS + digestTokens;
+  const added = gaps.length * NOTE_TOKENS + tokensIn(digestLength(digest));
   const tokens = (freed - added - expansions(draft, leaving, edits)) * scale;
   if (tokens < WORTHWHILE * priced.tokens && !(tokens > 0 && overflows(priced))) return undefined;
 
@@ -124,7 +125,7 @@ function toFold(
       const run = runOf(all.slice(gap.first, gap.last + 1));
       return [placeOf(gap.last), gap.last === end ? digestNote(run, digest) : runNote(run)];
     });
-    const between = [...kept]
+    const between = kept
       .filter(({ index }) => start < index && index < end)
       .map(({ index }) => placeOf(index));
     return { serial, by, reason, first: placeOf(start), last: placeOf(end), kept: between, notes };

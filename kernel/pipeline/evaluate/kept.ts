@@ -1,70 +1,41 @@
 /** Which messages of a run a fold leaves in the request, whole and word for word. */
-import type { TrackedCall, TrackedMessage } from "../../conversation/tracked.ts";
+import { wordsIn, type TrackedCall, type TrackedMessage } from "../../conversation/tracked.ts";
 import type { Draft } from "../../edits/draft.ts";
-import { NOTE_TOKENS } from "../../edits/notes.ts";
 import { textIn } from "../../edits/splices.ts";
-import { isLastChance } from "../../planning/limits.ts";
-import { sum } from "../../support/sum.ts";
-import type { Priced } from "../price.ts";
+import type { Attempt } from "../../protection/protection.ts";
 import type { Request } from "../read.ts";
 
 /**
- * Of the room in the window: the kept words, their notes and the digest may take `most`, which leaves the rest
- * to work in. Then the oldest words go until all take `left`. Where that is full of protected steps, `least` is
- * still the words'.
+ * Why a message is kept, which decides how long it is once the window is full. `held` never goes. `instructions`
+ * are steps whose results have some, and `answers` include the reports of tools such as `task`.
  */
-const SHARE = { most: 0.65, left: 0.5, least: 0.1, latest: 0.2 };
+export type Kept = Record<"held" | "instructions" | "prompts" | "answers", TrackedMessage[]>;
 
-/** In order. `messages` are those of the run that are still sent. */
+/** `messages` are those of the run that are still sent. `keepers` has the calls that strategies want left alone. */
 export function keptMessages(
-  request: Request,
-  priced: Priced,
+  { protection }: Request,
+  draft: Draft,
   messages: readonly TrackedMessage[],
-  { by, keepers, digestTokens }: { by: string; keepers: ReadonlyMap<string, string>; digestTokens: number },
-): Set<TrackedMessage> {
-  const { draft, scale, model, fixedTokens } = priced;
+  { by, keepers }: { by: string; keepers: ReadonlyMap<string, string> },
+): Kept {
   const isOutdated = outdatedIn(draft);
-  const holds =
-    (action: "fold" | "foldWords") =>
-    (message: TrackedMessage): boolean =>
+  const prompts = draft.messages.filter((message) => wordsIn(message) === "prompts");
+  const ends = [draft.messages[0], prompts[0], prompts.at(-1)];
+  const reasonToKeep = (message: TrackedMessage): keyof Kept | undefined => {
+    const isProtectedFrom = (action: Attempt["action"]): boolean =>
       message.calls.some(
-        (call) =>
-          keepers.has(call.key) || request.protection(call, { by, action, isOutdated: isOutdated(call) }),
+        (call) => keepers.has(call.key) || protection(call, { by, action, isOutdated: isOutdated(call) }),
       );
-  const isWords = ({ source, calls }: TrackedMessage): boolean =>
-    source.role === "user" || source.isSummary || (calls.length === 0 && source.texts.length > 0);
-  const kept = new Set(messages.filter((message) => isWords(message) || holds("fold")(message)));
-
-  // A limit of the user's own, or a price tier, takes none of their words.
-  const allowed = ((model.compactsAt ?? model.inputLimit ?? Infinity) - fixedTokens) / scale;
-  const sizeOf = (message: TrackedMessage): number => draft.tokensOf(message) + NOTE_TOKENS / 2;
-  // The latest steps cannot go, so the words also make room for those that are unusually large.
-  const latest = sum(
-    draft.messages.slice(draft.layout.positionOf((messages.at(-1)?.index ?? 0) + 1)),
-    sizeOf,
-  );
-  const crowding = isLastChance(priced) ? Math.max(0, latest - SHARE.latest * allowed) : 0;
-  let tokens = digestTokens + crowding + sum(kept, sizeOf);
-  if (tokens <= SHARE.most * allowed) return kept;
-
-  const prompts = draft.messages.filter(({ source }) => source.role === "user" && !source.isSummary);
-  const mayGo = [...kept].filter(
-    (message) =>
-      message !== draft.messages[0] &&
-      message !== prompts[0] &&
-      message !== prompts.at(-1) &&
-      !message.source.isSummary &&
-      !holds("foldWords")(message),
-  );
-  const held = tokens - sum(mayGo, sizeOf);
-  const target = Math.max(SHARE.left * allowed, held + SHARE.least * allowed);
-  // The user's words are the last to go.
-  for (const message of mayGo.sort(
-    (a, b) => Number(a.source.role === "user") - Number(b.source.role === "user"),
-  )) {
-    if (tokens <= target) break;
-    kept.delete(message);
-    tokens -= sizeOf(message);
+    const words = wordsIn(message);
+    if (!words && !message.source.isSummary && !isProtectedFrom("fold")) return undefined;
+    if (ends.includes(message) || message.source.isSummary || isProtectedFrom("foldWords")) return "held";
+    const instructs = message.calls.some((call) => call.facts.instructions && !isOutdated(call));
+    return words ?? (instructs ? "instructions" : "answers");
+  };
+  const kept: Kept = { held: [], instructions: [], prompts: [], answers: [] };
+  for (const message of messages) {
+    const reason = reasonToKeep(message);
+    if (reason) kept[reason].push(message);
   }
   return kept;
 }
@@ -83,8 +54,8 @@ function outdatedIn({ calls }: Draft): (call: TrackedCall) => boolean {
 
 const knownInstructions = new WeakMap<TrackedCall, string>();
 
-function instructionsOf(call: TrackedCall): string {
+export function instructionsOf(call: TrackedCall): string {
   return knownInstructions.getOrInsertComputed(call, ({ source, facts }) =>
-    textIn(source.result.split("\n"), facts.instructions!),
+    facts.instructions ? textIn(source.result.split("\n"), facts.instructions) : "",
   );
 }
