@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { count, messageOf, tokenCount, type Gauge, type Totals } from "../kernel/index.ts";
-import { printableLines, table } from "./text/layout.ts";
+import { printableLines } from "./text/layout.ts";
 import { percent, savingsOf } from "./text/wording.ts";
 import { MAX_SESSIONS } from "./host-calls.ts";
 import type { FeaturesContext } from "./features.ts";
@@ -37,32 +37,31 @@ export class PanelFeed {
 
   show(sessionId: string, gauge: Gauge): void {
     const { cache } = gauge;
-    const describe = this.isOneLine ? statusLine : panelText;
-    const later =
-      cache.state === "warm" ? { afterMs: cache.forMs, text: describe(gauge, "cold") } : undefined;
-    this.send({ sessionId, text: describe(gauge, cache.state), later });
+    const text = this.isOneLine ? statusLine(gauge) : panelText(gauge);
+    const later = cache.state === "warm" ? { afterMs: cache.forMs, text: text.replace("warm", "cold") } : undefined;
+    this.send({ sessionId, text, later });
   }
 }
 
-function panelText({ tokens, inputLimit, totals, waitingTokens, isManual }: Gauge, cache: string): string {
+function panelText({ tokens, inputLimit, totals, waitingTokens, isManual, cache }: Gauge): string {
   const { foldedSteps, compactionsAvoided } = totals;
   const ofLimit = inputLimit ? `of ${tokenCount(inputLimit)} (${percent(tokens, inputLimit)})` : "tokens";
-  return table([
-    ["Context", `${tokenCount(tokens)} ${ofLimit}`],
-    ["Saved", saved(totals)],
-    ["Cache", cache],
-    ["Waiting", `${tokenCount(waitingTokens)} tokens`],
-    ...(foldedSteps > 0 ? [["Folded", count(foldedSteps, "step")]] : []),
-    ...(compactionsAvoided > 0 ? [["Avoided", count(compactionsAvoided, "compaction")]] : []),
-    ...(isManual ? [["Mode", "manual"]] : []),
-  ]).join("\n");
+  return [
+    `Context  ${tokenCount(tokens)} ${ofLimit}`,
+    `Saved    ${saved(totals)}`,
+    `Cache    ${cache.state}`,
+    `Waiting  ${tokenCount(waitingTokens)} tokens`,
+    ...(foldedSteps > 0 ? [`Folded   ${count(foldedSteps, "step")}`] : []),
+    ...(compactionsAvoided > 0 ? [`Avoided  ${count(compactionsAvoided, "compaction")}`] : []),
+    ...(isManual ? ["Mode     manual"] : []),
+  ].join("\n");
 }
 
 /** A host with a status line shows the size of the context there itself. */
-function statusLine({ totals, waitingTokens, isManual }: Gauge, cache: string): string {
+function statusLine({ totals, waitingTokens, isManual, cache }: Gauge): string {
   return [
     `DCP saved ${saved(totals)}`,
-    `cache ${cache}`,
+    `cache ${cache.state}`,
     ...(waitingTokens > 0 ? [`${tokenCount(waitingTokens)} waiting`] : []),
     ...(totals.foldedSteps > 0 ? [`${count(totals.foldedSteps, "step")} folded`] : []),
     ...(totals.compactionsAvoided > 0 ? [`${count(totals.compactionsAvoided, "compaction")} avoided`] : []),

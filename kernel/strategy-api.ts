@@ -271,7 +271,7 @@ export interface FoldSteps extends Pick<PruneBase, "reason" | "overdue"> {
   /** The ids of its first and last step. An earlier fold must lie outside the run, or wholly in it and is then replaced. */
   readonly first: string;
   readonly last: string;
-  /** What stands for the run. It must rest on no later step, which the user may undo. */
+  /** What stands for the run. It must rest on no later step, which the user may undo. A full window cuts it from the end. */
   readonly digest: readonly DigestSection[];
 }
 

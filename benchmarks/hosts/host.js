@@ -17,6 +17,9 @@ export const LIMIT = { context: 100_000_000, output: 32_000 };
 
 const REFUSAL = /^(\/dcp \w+: |There is no \/dcp)/;
 
+/** A closure made beside a request would keep the host's copy of the history alive. */
+const clockAt = (time) => () => time;
+
 /** A command that fails is quick too. */
 export function assertAnswered(args, answer) {
   if (!answer || REFUSAL.test(answer)) throw new Error(`/dcp ${args} failed: ${answer}`);
@@ -47,7 +50,7 @@ export async function openHost(line, { entry = packageUrl("entries/server.js"), 
     return async () => {
       histories.set(id, request.messages);
       // The cache ages as it did in the recording.
-      Date.now = () => request.answer.time;
+      Date.now = clockAt(request.answer.time);
       await send();
       assertHealthy();
     };

@@ -85,10 +85,8 @@ export function addTotals(totals: Totals, more: Partial<Totals>): Totals {
 }
 
 function addNumbers<Figures extends object>(figures: Figures, more: Partial<Figures> = {}): Figures {
-  // A map, since a strategy may be named `constructor`.
-  const result = new Map(Object.entries(figures) as [string, number][]);
-  for (const [name, amount] of Object.entries(more) as [string, number][]) {
-    result.set(name, (result.get(name) ?? 0) + amount);
-  }
-  return Object.fromEntries(result) as Figures;
+  const result = { ...figures } as Record<string, number>;
+  // A strategy may be named `constructor`, which every object inherits.
+  for (const name in more) result[name] = (Object.hasOwn(result, name) ? result[name]! : 0) + Number(more[name]);
+  return result as Figures;
 }

@@ -72,8 +72,8 @@ export class Pool {
     try {
       if (this.users === 0) throw new Error("the pool is closed");
       this.piscina ??= startWorkers(this.maxWorkers);
-      const answer: unknown = await this.piscina.run(task, { signal: watchdog?.signal });
-      return (name === "propose" ? JSON.parse(answer as string) : answer) as Tasks[Name]["output"];
+      const answer = (await this.piscina.run(task, { signal: watchdog?.signal })) as string;
+      return JSON.parse(answer) as Tasks[Name]["output"];
     } catch (error) {
       const running = Atomics.load(progress, 0);
       const cause = messageOf(watchdog?.signal.aborted ? watchdog.signal.reason : error);

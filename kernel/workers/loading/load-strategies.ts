@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import type { LoadedConfig } from "../../config/config-source.ts";
 import { quote } from "../../config/wording.ts";
 import { messageOf } from "../../support/errors.ts";
@@ -34,6 +35,7 @@ export interface StrategyList {
 }
 
 type Answer = Tasks["load"]["output"];
+type Discovery = ReturnType<typeof discover>;
 type Found = StrategyModule & LoadedStrategy;
 
 /**
@@ -46,6 +48,8 @@ const failures = new Map<string, { problem: string; waitMs: number; retryAt: num
 export class StrategyLoader {
   /** By address, the imports that have succeeded or are under way. */
   private readonly answers = new Map<string, Promise<Answer>>();
+  /** The latest list in which nothing was missing, and what had been discovered for it. */
+  private complete: { readonly discovery: Discovery; readonly list: StrategyList } | undefined;
 
   constructor(
     private readonly builtIn: readonly string[],
@@ -65,7 +69,9 @@ export class StrategyLoader {
   }
 
   private async list(): Promise<StrategyList> {
-    const { modules, untrusted } = discover(this.loaded);
+    const discovery = discover(this.loaded);
+    if (this.complete && isDeepStrictEqual(discovery, this.complete.discovery)) return this.complete.list;
+    const { modules, untrusted } = discovery;
     const paths = this.builtIn.map((address) => fileURLToPath(address));
     const builtIn = this.builtIn.map((address, at) => ({ address, path: paths[at]!, specifier: address }));
     const found: Found[] = [];
@@ -85,7 +91,7 @@ export class StrategyLoader {
       this.loaded,
     );
     const sections = this.loaded.config.strategies;
-    return {
+    const list = {
       strategies: found.map((strategy) => {
         const { name, description, address, path, options, enabledByDefault, follows, runsAt } = strategy;
         const byDefault = enabledByDefault && (follows === undefined || sections[follows]?.enabled !== false);
@@ -99,6 +105,8 @@ export class StrategyLoader {
       protectedTools: mistakes.flatMap(({ protectedTools }) => protectedTools),
       errors: mistakes.flatMap(({ isError, message }) => (isError && message) || []),
     };
+    if (missing.length === 0) this.complete = { discovery, list };
+    return list;
   }
 
   private async load(module: StrategyModule, earlier: readonly Found[]): Promise<Found | MissingModule> {

@@ -6,7 +6,6 @@ import { handle } from "./tasks.ts";
 silenceOutput();
 
 /** Hundreds of proposals cross a thread faster as JSON than as objects. */
-export default async function answer(task: Task): Promise<unknown> {
-  const output = await handle(task);
-  return task.name === "propose" ? JSON.stringify(output) : output;
+export default async function answer(task: Task): Promise<string> {
+  return JSON.stringify(await handle(task));
 }
