@@ -38,7 +38,8 @@ export class PanelFeed {
   show(sessionId: string, gauge: Gauge): void {
     const { cache } = gauge;
     const text = this.isOneLine ? statusLine(gauge) : panelText(gauge);
-    const later = cache.state === "warm" ? { afterMs: cache.forMs, text: text.replace("warm", "cold") } : undefined;
+    const later =
+      cache.state === "warm" ? { afterMs: cache.forMs, text: text.replace("warm", "cold") } : undefined;
     this.send({ sessionId, text, later });
   }
 }

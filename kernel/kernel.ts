@@ -1,4 +1,5 @@
 import type { Conversation, Message, Outgoing } from "./conversation/conversation.ts";
+import { placeholderFor } from "./conversation/released.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Refusal } from "./pipeline/evaluate/admit.ts";
 import { prepare, repeat } from "./pipeline/pipeline.ts";
@@ -97,7 +98,9 @@ export class Kernel {
    * or calls. A tool or a command may pass them back with what is newer, so that a host need not keep a copy.
    */
   latestMessages(sessionId: string): Message[] | undefined {
-    const messages = this.sessions.peek(sessionId)?.history.messages.map(({ source }) => source);
+    const messages = this.sessions
+      .peek(sessionId)
+      ?.history.messages.map((message) => (message.isReleased ? placeholderFor(message) : message.source));
     return messages?.length ? messages.filter(({ id }) => id !== NEXT_PROMPT_ID) : undefined;
   }
 

@@ -1,15 +1,16 @@
 import type { Call, Message } from "./conversation/conversation.ts";
 import { History, summaryOf } from "./conversation/history.ts";
-import type { TrackedCall, TrackedMessage } from "./conversation/tracked.ts";
+import type { TrackedMessage } from "./conversation/tracked-message.ts";
 import { Layout, placeFolds } from "./edits/layout.ts";
 import type { Host } from "./host.ts";
 import { Archive } from "./ledger/archive.ts";
-import { findParent, inherit, inheritCompacted, openingCallOf } from "./ledger/inheritance.ts";
+import { findParent, inherit, inheritCompacted, firstStepOf } from "./ledger/inheritance.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import type { Store, StoredSession } from "./ledger/store.ts";
 import type { Log } from "./log.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Request } from "./pipeline/read.ts";
+import { ProtectedSteps, type FoldCheck } from "./protection/protected-steps.ts";
 import type { Gauge } from "./reports/gauge.ts";
 import type { Facts } from "./strategy-api.ts";
 import { inSlices } from "./support/deadline.ts";
@@ -33,7 +34,7 @@ export class Session {
   readonly canFold: boolean;
   /** As of the latest request. */
   gauge: Gauge | undefined;
-  private unfolding: { key: readonly unknown[]; ids: readonly string[] } = { key: [], ids: [] };
+  private readonly protectedSteps: ProtectedSteps;
   private publishedOpening: string | undefined;
 
   constructor(
@@ -43,6 +44,7 @@ export class Session {
     const { host, store, scanner, notifier } = services;
     this.stored = store.session(id);
     this.history = new History(host);
+    this.protectedSteps = new ProtectedSteps(this.history);
     const report = (message: string): void => notifier.storageFailed(id, message);
     this.ledger = new Ledger(this.stored.journal, report);
     this.archive = new Archive(
@@ -70,33 +72,16 @@ export class Session {
     this.publishOpening();
   }
 
-  /**
-   * Places the ledger's folds, and finds the folded steps that have since been protected. That looks at every
-   * folded call, so it is done again only when something in `terms` is another object.
-   */
-  async layOut(
-    isProtected: (call: TrackedCall, by: string) => boolean,
-    terms: readonly unknown[],
-  ): Promise<{ layout: Layout; unfolding: TrackedMessage[] }> {
+  /** Places the ledger's folds, and finds the folded steps that have since been protected. */
+  async layOut(check: FoldCheck): Promise<{ layout: Layout; unfolding: TrackedMessage[] }> {
     const { history, ledger } = this;
     const layout = new Layout(history, this.canFold ? placeFolds(history, ledger.state.folds) : []);
-    const key = [...terms, ...layout.folds.map(({ fold }) => fold)];
-    if (key.length !== this.unfolding.key.length || key.some((term, at) => term !== this.unfolding.key[at])) {
-      const isWanted = (message: TrackedMessage): boolean => {
-        const fold = layout.foldOf(message);
-        return fold !== undefined && message.calls.some((call) => isProtected(call, fold.by));
-      };
-      this.unfolding = { key, ids: history.messages.filter(isWanted).map(({ source }) => source.id) };
-    }
-    const unfolding = this.unfolding.ids.flatMap((id) => history.message(id) ?? []);
-    // These were taken for folded. A list from `latestMessages` has no more of them than we have.
-    const needed = layout.messages
-      .concat(unfolding)
-      .filter((each) => each.source !== history.given[each.index]);
+    const unfolding = this.protectedSteps.foldedIn(layout, check);
+    const needed = layout.messages.concat(unfolding).filter((message) => history.hasSkipped(message));
     if (needed.length === 0) return { layout, unfolding };
     history.readAgain(needed);
     await this.follow(history.given);
-    return this.layOut(isProtected, terms);
+    return this.layOut(check);
   }
 
   /** After a request: what the host has dropped leaves memory, and what is folded is no longer compared. */
@@ -140,13 +125,16 @@ export class Session {
   }
 
   private publishOpening(): void {
-    const opening = openingCallOf(this.history);
-    if (!opening || this.publishedOpening === opening.key) return;
-    this.publishedOpening = opening.key;
-    const { fingerprint } = opening;
+    const step = firstStepOf(this.history);
+    if (!step || this.publishedOpening === step.id) return;
+    this.publishedOpening = step.id;
+    const { fingerprint } = step.calls[0]!;
     if (!this.ledger.state.openings.has(fingerprint)) this.ledger.record({ openings: [fingerprint] });
     try {
-      this.stored.addOpening(fingerprint, this.history.calls[0]!.handle);
+      this.stored.addOpening(
+        fingerprint,
+        this.history.messages.find(({ hasCalls }) => hasCalls)!.firstHandle,
+      );
     } catch (error) {
       this.services.log.warn({ err: error }, "forks will not find this session");
     }

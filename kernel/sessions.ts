@@ -29,7 +29,7 @@ export class Sessions {
     const { session, inTurn } = entry;
     return inTurn(async () => {
       await session.ledger.refresh();
-      const result = await Promise.try(job, session).finally(() => (session.history.given = []));
+      const result = await Promise.try(job, session).finally(() => session.history.endJob());
       const { characters } = session.history;
       if (this.open.peek(id)?.session === session) this.open.set(id, { session, inTurn, characters });
       return result;

@@ -17,6 +17,8 @@ interface SessionTimes {
   readonly byMessage: Map<string, Entry>;
   /** The entries in the order of the latest request. */
   readonly inOrder: (Entry | undefined)[];
+  /** That of the latest entry. Steps of one model share the object, which is half of an entry's size. */
+  model?: Timing["model"];
   /** True when OpenCode could not date the older messages, so that the latest say nothing about them. */
   hasGaps?: boolean;
   /** The answer to the latest request, until the event with its usage has come. */
@@ -94,7 +96,12 @@ export class Timeline {
   }
 }
 
-function record({ byMessage }: SessionTimes, id: string, timing: Timing): void {
+function record(session: SessionTimes, id: string, given: Timing): void {
+  const { byMessage } = session;
+  const { providerId, modelId } = session.model ?? {};
+  if (given.model && (given.model.modelId !== modelId || given.model.providerId !== providerId))
+    session.model = given.model;
+  const timing = given.model ? { ...given, model: session.model } : given;
   const entry = byMessage.get(id);
   if (entry) entry.timing = timing;
   else byMessage.set(id, { id, timing });

@@ -1,6 +1,6 @@
 /** The numbers by which the model and the user name calls. */
 import type { History } from "./history.ts";
-import type { TrackedCall } from "./tracked.ts";
+import type { TrackedCall } from "./tracked-call.ts";
 
 /** Below this, a handle would cost more than pruning the result could save. */
 export const MIN_LABELLED_TOKENS = 150;
@@ -43,7 +43,7 @@ export function selectCalls(
       continue;
     }
     const { first, last } = range;
-    const named = history.calls.filter(({ handle }) => first <= handle && handle <= last);
+    const named = history.callsBetween(first, last);
     for (const call of named) calls.add(call);
     const reason = first > lastHandle || last === 0 ? "unknown id" : "no longer in the context";
     if (named.length === 0)

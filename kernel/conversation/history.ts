@@ -3,25 +3,23 @@ import { FOLDED_CHARACTERS, MAX_HISTORY_CHARACTERS } from "../memory-limits.ts";
 import { inSlices } from "../support/deadline.ts";
 import { sum } from "../support/sum.ts";
 import type { Message } from "./conversation.ts";
+import { isPlaceholder, ReleasedBatch } from "./released.ts";
 import { sameContent } from "./same-content.ts";
-import { TrackedMessage, wordsIn, type Surroundings, type TrackedCall } from "./tracked.ts";
+import { TokenSums, type TokenKind } from "./token-sums.ts";
+import { splitCallKey, type TrackedCall } from "./tracked-call.ts";
+import { TrackedMessage, type Content, type Surroundings } from "./tracked-message.ts";
 
 /** The summary with which a compacted history starts. A host may put its own question before it. */
 export function summaryOf(messages: readonly TrackedMessage[]): TrackedMessage | undefined {
-  return messages.slice(0, 2).findLast(({ source }) => source.isSummary);
+  return messages.slice(0, 2).findLast((message) => !message.isReleased && message.source.isSummary);
 }
 
-const SIZES = {
-  all: ({ tokens }) => tokens,
-  withoutOwnTools: ({ tokens, ownToolTokens }) => tokens - ownToolTokens,
-  prompts: (message) => (wordsIn(message) === "prompts" ? message.textTokens : 0),
-  answers: (message) => (wordsIn(message) === "answers" ? message.textTokens : 0),
-} satisfies Record<string, (message: TrackedMessage) => number>;
+/** Unpacking this many takes about a millisecond. */
+const MESSAGES_PER_BATCH = 200;
 
 /** The messages of a session's latest request. Whatever is derived from a message is derived once. */
 export class History {
   messages: readonly TrackedMessage[] = [];
-  calls: readonly TrackedCall[] = [];
   /** Those whose text has not been released. */
   inMemory: readonly TrackedMessage[] = [];
   /** The host's own objects, by index, while a job runs. */
@@ -32,10 +30,9 @@ export class History {
   private readonly foldedIds: (string | undefined)[] = [];
   /** The index of the first message that has been forgotten since the last update. */
   private forgottenFrom = Infinity;
-  /** By index, the tokens of the messages before it. */
-  private readonly sumsBefore = { all: [0], withoutOwnTools: [0], prompts: [0], answers: [0] };
+  private readonly sums = new TokenSums();
   private readonly known = new Map<string, TrackedMessage>();
-  private readonly callsByKey = new Map<string, TrackedCall>();
+  private readonly unpacked = new Map<TrackedMessage, Content>();
   private readonly surroundings: Surroundings;
 
   constructor(host: Pick<Host, "describe">) {
@@ -46,7 +43,6 @@ export class History {
   async update(sources: readonly Message[]): Promise<TrackedMessage[]> {
     const same = this.commonStart(sources);
     const isBefore = ({ index }: TrackedMessage): boolean => index < same;
-    const calls = this.calls.slice(0, 1 + this.calls.findLastIndex(({ message }) => isBefore(message)));
     const inMemory = this.inMemory.slice(0, 1 + this.inMemory.findLastIndex(isBefore));
 
     const found = sources.slice(same).map((source) => this.recognise(source));
@@ -60,23 +56,30 @@ export class History {
     const rest = found as TrackedMessage[];
     let steps = this.messages[same - 1]?.steps ?? 0;
     this.foldedIds.length = same;
-    for (const sums of Object.values(this.sumsBefore)) sums.splice(same + 1);
+    this.sums.forgetFrom(same);
     for (const [at, message] of rest.entries()) {
-      if (message.source.role === "assistant") steps++;
+      if (message.role === "assistant") steps++;
       message.index = same + at;
       message.steps = steps;
-      for (const call of message.calls) calls.push(call);
-      this.foldedIds.push(message.isReleased ? message.source.id : undefined);
+      this.foldedIds.push(message.isReleased ? message.id : undefined);
       if (!message.isReleased) inMemory.push(message);
     }
     this.surroundings.steps = steps;
     this.forgottenFrom = Infinity;
     this.given = sources;
     this.messages = this.messages.slice(0, same).concat(rest);
-    this.calls = calls;
     this.inMemory = inMemory;
     this.characters = characters;
     return rest;
+  }
+
+  /** This unpacks all released messages, so no request may ask for it. */
+  get calls(): TrackedCall[] {
+    return this.messages.flatMap(({ calls }) => calls);
+  }
+
+  get callsInMemory(): TrackedCall[] {
+    return this.inMemory.flatMap(({ calls }) => calls);
   }
 
   /** The messages that an earlier request held and the latest does not. */
@@ -88,25 +91,29 @@ export class History {
   /** After this, each counts as new if the host passes it again. */
   forget(messages: readonly TrackedMessage[]): void {
     for (const message of messages) {
-      this.known.delete(message.source.id);
+      this.known.delete(message.id);
       if (this.holds(message)) this.forgottenFrom = Math.min(this.forgottenFrom, message.index);
-      for (const call of message.calls) this.callsByKey.delete(call.key);
     }
   }
 
   /** Later updates do not look at their content, until `readAgain`. */
   markFolded(isFolded: (message: TrackedMessage) => boolean | undefined): void {
     for (const message of this.inMemory)
-      if (!this.foldedIds[message.index] && isFolded(message))
-        this.foldedIds[message.index] = message.source.id;
+      if (!this.foldedIds[message.index] && isFolded(message)) this.foldedIds[message.index] = message.id;
   }
 
   /** Those whose text should leave memory. They go many at a time, since a worker then needs a new copy. */
   get foldedLongAgo(): TrackedMessage[] {
-    const folded = this.inMemory.filter(({ index }) => this.foldedIds[index]);
+    const folded = this.inMemory.filter(({ index, isCounted }) => isCounted && this.foldedIds[index]);
     let characters = sum(folded, (message) => message.characters);
     if (characters <= 2 * FOLDED_CHARACTERS) return [];
     return folded.filter((message) => (characters -= message.characters) > FOLDED_CHARACTERS);
+  }
+
+  /** True for a message that was taken for folded, and of which the host has given more than we have. */
+  hasSkipped(message: TrackedMessage): boolean {
+    const source = this.given[message.index]!;
+    return message.isReleased ? !isPlaceholder(source) : message.source !== source;
   }
 
   /** The next update takes the host's objects for them. */
@@ -116,22 +123,25 @@ export class History {
   }
 
   async release(messages: readonly TrackedMessage[]): Promise<void> {
-    await inSlices(messages, (message) => message.release());
+    const starts = [...messages.keys()].filter((at) => at % MESSAGES_PER_BATCH === 0);
+    await inSlices(starts, (start) => {
+      const some = messages.slice(start, start + MESSAGES_PER_BATCH);
+      const batch = new ReleasedBatch(some, this.unpacked);
+      for (const message of some) message.releaseTo(batch);
+    });
     this.inMemory = this.inMemory.filter(({ isReleased }) => !isReleased);
     this.characters = sum(this.inMemory, ({ characters }) => characters);
   }
 
+  /** Lets go of what only a running job needs. */
+  endJob(): void {
+    this.given = [];
+    this.unpacked.clear();
+  }
+
   /** Of the messages from this index on, before any edit. */
-  tokensFrom(index: number, kind: keyof typeof SIZES = "all"): number {
-    const { messages } = this;
-    const sums = this.sumsBefore[kind];
-    const sizeOf = SIZES[kind];
-    // An estimate may still change, so the sums end before the first.
-    while (messages[sums.length - 1]?.isCounted) sums.push(sums.at(-1)! + sizeOf(messages[sums.length - 1]!));
-    const summed = sums.length - 1;
-    return (
-      sums[summed]! - sums[Math.min(index, summed)]! + sum(messages.slice(Math.max(index, summed)), sizeOf)
-    );
+  tokensFrom(index: number, kind: TokenKind = "all"): number {
+    return this.sums.from(this.messages, index, kind);
   }
 
   message(id: string): TrackedMessage | undefined {
@@ -140,12 +150,21 @@ export class History {
   }
 
   call(key: string): TrackedCall | undefined {
-    const call = this.callsByKey.get(key);
-    return call && this.holds(call.message) ? call : undefined;
+    const { messageId, position } = splitCallKey(key);
+    return this.message(messageId)?.calls[position];
   }
 
   callWithHandle(handle: number): TrackedCall | undefined {
-    return this.calls.findLast((call) => call.handle === handle);
+    return this.messages
+      .findLast(({ firstHandle, lastHandle }) => firstHandle <= handle && handle <= lastHandle)
+      ?.calls.find((call) => call.handle === handle);
+  }
+
+  /** By handle, both included. */
+  callsBetween(first: number, last: number): TrackedCall[] {
+    return this.messages
+      .filter(({ firstHandle, lastHandle }) => first <= lastHandle && firstHandle <= last)
+      .flatMap(({ calls }) => calls.filter(({ handle }) => first <= handle && handle <= last));
   }
 
   private holds(message: TrackedMessage): boolean {
@@ -176,16 +195,13 @@ export class History {
   private track(source: Message, room: number): TrackedMessage {
     const message = new TrackedMessage(source, this.surroundings, room);
     this.known.set(source.id, message);
-    for (const call of message.calls) this.callsByKey.set(call.key, call);
     return message;
   }
 }
 
-/** Edits are keyed by the host's objects, so the message takes the latest. */
 function takeIfSame(message: TrackedMessage, source: Message): boolean {
   if (message.source === source) return true;
-  if (message.source.id !== source.id || !sameContent(message.source, source)) return false;
-  message.source = source;
-  message.calls.forEach((call, position) => (call.source = source.calls[position]!));
+  if (message.id !== source.id || !sameContent(message.source, source)) return false;
+  message.takeSource(source);
   return true;
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { sameItems } from "../support/objects.ts";
 import type { Call, Message } from "./conversation.ts";
 
 /** Hosts pass fresh objects with every request, so this runs on all that is sent and must be quick. */
@@ -6,9 +7,9 @@ export function sameContent(a: Message, b: Message): boolean {
   return (
     a.role === b.role &&
     a.attachments === b.attachments &&
-    sameLists(a.texts, b.texts, Object.is) &&
-    sameLists(a.reasoning, b.reasoning, Object.is) &&
-    sameLists(a.calls, b.calls, sameCall)
+    sameItems(a.texts, b.texts) &&
+    sameItems(a.reasoning, b.reasoning) &&
+    sameItems(a.calls, b.calls, sameCall)
   );
 }
 
@@ -18,7 +19,7 @@ function sameCall(a: Call, b: Call): boolean {
     a.status === b.status &&
     a.exitCode === b.exitCode &&
     a.result === b.result &&
-    sameLists(a.attachments, b.attachments, Object.is) &&
+    sameItems(a.attachments, b.attachments) &&
     sameInput(a.input, b.input)
   );
 }
@@ -27,15 +28,5 @@ function sameCall(a: Call, b: Call): boolean {
 function sameInput(a: Call["input"], b: Call["input"]): boolean {
   for (const name in a) if (a[name] !== b[name] && !isDeepStrictEqual(a[name], b[name])) return false;
   for (const name in b) if (!Object.hasOwn(a, name)) return false;
-  return true;
-}
-
-function sameLists<Item>(
-  a: readonly Item[],
-  b: readonly Item[],
-  same: (a: Item, b: Item) => boolean,
-): boolean {
-  if (a.length !== b.length) return false;
-  for (let index = 0; index < a.length; index++) if (!same(a[index]!, b[index]!)) return false;
   return true;
 }

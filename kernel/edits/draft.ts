@@ -1,5 +1,6 @@
 import type { History } from "../conversation/history.ts";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import type { LedgerState } from "../ledger/ledger-state.ts";
 import {
   hiddenLines,
@@ -126,7 +127,7 @@ export class Draft {
   lacksReasoning(message: TrackedMessage): boolean {
     if (message.source.reasoning.length === 0) return false;
     if (this.losesReasoning.has(message)) return true;
-    return this.base?.lacksReasoning(message) ?? this.source.ledger.withoutReasoning.has(message.source.id);
+    return this.base?.lacksReasoning(message) ?? this.source.ledger.withoutReasoning.has(message.id);
   }
 
   hasBoundReasoning(message: TrackedMessage): boolean {
@@ -136,10 +137,8 @@ export class Draft {
 
   /** The index of the open turn's last bound reasoning, or 0. An edit before it would cost that reasoning. */
   get openReasoningEnd(): number {
-    const last = this.messages.findLast(
-      (each) => each.source.role === "user" || this.hasBoundReasoning(each),
-    );
-    return last?.source.role === "assistant" ? last.index : 0;
+    const last = this.messages.findLast((each) => each.role === "user" || this.hasBoundReasoning(each));
+    return last?.role === "assistant" ? last.index : 0;
   }
 
   /** Drops the bound reasoning that this draft's edits invalidate, or all from the given message on. */

@@ -1,6 +1,7 @@
 /** Folds, and which messages a request holds with them. */
 import type { History } from "../conversation/history.ts";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import type { LedgerState } from "../ledger/ledger-state.ts";
 
 /** A message's id, and its index in the history, by which a fork finds it again. */
@@ -108,7 +109,7 @@ export class Layout {
   /** For a list that may end within a fold of the latest request, as the one for a host's summariser does. */
   asSentIn({ folds, request }: LedgerState): Layout {
     const { history } = this;
-    const last = history.messages.length - (history.messages.at(-1)?.source.role === "user" ? 2 : 1);
+    const last = history.messages.length - (history.messages.at(-1)?.role === "user" ? 2 : 1);
     const cut = folds.find(
       ({ serial, first }) =>
         request?.folds.includes(serial) &&

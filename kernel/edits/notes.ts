@@ -1,5 +1,5 @@
 /** The wording of the messages that we add. Each starts with `[dcp`, and tool text in it is always quoted. */
-import type { TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import type { DigestSection } from "../strategy-api.ts";
 import { count } from "../support/wording.ts";
 import { gapMarker } from "./markers.ts";
@@ -22,13 +22,12 @@ export interface Run {
 
 export function runOf(messages: readonly TrackedMessage[]): Run {
   const run = { steps: 0, words: 0, firstHandle: Infinity, lastHandle: 0 };
-  for (const { source, calls } of messages) {
-    if (source.role === "assistant" && calls.length > 0) run.steps++;
-    else if (source.role === "user" || source.texts.length > 0) run.words++;
-    for (const { handle } of calls) {
-      run.firstHandle = Math.min(run.firstHandle, handle);
-      run.lastHandle = Math.max(run.lastHandle, handle);
-    }
+  for (const { words, hasCalls, firstHandle, lastHandle } of messages) {
+    if (words) run.words++;
+    if (!hasCalls) continue;
+    if (!words) run.steps++;
+    run.firstHandle = Math.min(run.firstHandle, firstHandle);
+    run.lastHandle = Math.max(run.lastHandle, lastHandle);
   }
   return run;
 }

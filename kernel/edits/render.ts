@@ -1,5 +1,5 @@
 import type { Rewrite } from "../conversation/conversation.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
 import { omittedArguments, type Edit } from "./edit.ts";
 import { applySplices } from "./splices.ts";
 

@@ -2,7 +2,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { Call, Message } from "../conversation/conversation.ts";
 import { summaryOf, type History } from "../conversation/history.ts";
-import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
+import { splitCallKey, type TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { compactionNote } from "../edits/notes.ts";
 import type { StoredCall } from "./ledger-state.ts";
 import { unwritable, type Ledger } from "./ledger.ts";
@@ -73,12 +74,12 @@ export class Archive {
   ): Promise<void> {
     const { ledger } = this;
     // The list for a summariser may lack the earlier summary.
-    const isAll = messages[0]?.source.id === ledger.state.request?.firstMessage;
+    const isAll = messages[0]?.id === ledger.state.request?.firstMessage;
     const earlier = isAll ? this.summarised(messages) : this.compactedBefore(messages);
-    const standing = earlier.union(new Set(messages.map(({ source }) => source.id)));
+    const standing = earlier.union(new Set(messages.map(({ id }) => id)));
     const undone = [...ledger.state.compacted.keys()].filter((id) => !standing.has(id));
     if (undone.length > 0) ledger.record({ compacted: undone.map((id) => [id, null]) });
-    const unknown = messages.filter(({ source }) => !ledger.state.compacted.has(source.id));
+    const unknown = messages.filter(({ id }) => !ledger.state.compacted.has(id));
     if (unknown.length === 0 || !(await this.keepMessages(unknown))) return;
     const isTyped = ({ role, isSummary, isAutomatic }: Message): boolean =>
       role === "user" && !isSummary && !isAutomatic;
@@ -112,15 +113,13 @@ export class Archive {
   }
 
   async findWords(id: string): Promise<Call | undefined> {
-    const live = this.history.messages.find(
-      ({ source, isReleased }) => !isReleased && wordsId(source.id) === id,
-    );
+    const live = this.history.inMemory.find((message) => wordsId(message.id) === id);
     return live ? wordsOf(live.source) : this.originals.find(id);
   }
 
   /** After an undo to before a compaction, a history holds a part of what that replaced, and the rest is undone. */
   private compactedBefore(messages: readonly TrackedMessage[]): Set<string> {
-    const held = new Set(messages.map(({ source }) => source.id));
+    const held = new Set(messages.map(({ id }) => id));
     const ids = [...this.ledger.state.compacted.keys()];
     const end = ids.findIndex((id) => held.has(id));
     return new Set(end < 0 ? ids : ids.slice(0, end));

@@ -1,6 +1,7 @@
 import type { Change } from "../edits/edit.ts";
 import { summaryOf, type History } from "../conversation/history.ts";
-import { splitCallKey, type TrackedCall, type TrackedMessage } from "../conversation/tracked.ts";
+import { splitCallKey, type TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import type { Fold, MessagePlace } from "../edits/layout.ts";
 import { fingerprint } from "../support/fingerprint.ts";
 import type { Entry } from "./records.ts";
@@ -15,22 +16,23 @@ export interface Parent extends Pick<Relative, "originals"> {
   readonly shared: readonly SharedCall[];
 }
 
-/** A fork finds its parent by this. An attached file would not do: unrelated sessions start with the same one. */
-export function openingCallOf({ calls }: History): TrackedCall | undefined {
-  return calls.find(({ message }) => message.source.role === "assistant");
+/** A fork finds its parent by the first call of this. An attached file would not do: unrelated sessions start with the same one. */
+export function firstStepOf({ messages }: History): TrackedMessage | undefined {
+  return messages.find((message) => message.role === "assistant" && message.hasCalls);
 }
 
 /** Of the sessions that began with the same call, the one that shares most of the history. */
 export async function findParent(store: Store, history: History): Promise<Parent | undefined> {
-  const opening = openingCallOf(history);
+  const opening = firstStepOf(history)?.calls[0];
   if (!opening) return undefined;
+  const { calls } = history;
   let best: Parent | undefined;
   for await (const { entries, handle, originals } of store.relatives(opening.fingerprint)) {
     const ledger = new LedgerState(entries);
-    const shared = sharedCalls(ledger, handle, history);
+    const shared = sharedCalls(ledger, handle, calls);
     if (!shared.some(([, own]) => own === opening)) continue;
     if (shared.length > (best?.shared.length ?? 0)) best = { ledger, shared, originals };
-    if (shared.length === history.calls.length) break;
+    if (shared.length === calls.length) break;
   }
   return best;
 }
@@ -53,11 +55,15 @@ function hasTwinCalls(parent: LedgerState, shared: readonly SharedCall[]): boole
 }
 
 /** The calls, from the history's first on, that a fork has in common with a possible parent. */
-function sharedCalls(parent: LedgerState, openingHandle: number, history: History): SharedCall[] {
+function sharedCalls(
+  parent: LedgerState,
+  openingHandle: number,
+  calls: readonly TrackedCall[],
+): SharedCall[] {
   const shared: SharedCall[] = [];
   // The parent also lists calls that were undone, which are skipped.
   for (const call of parent.calls.values()) {
-    const next = history.calls[shared.length];
+    const next = calls[shared.length];
     if (call.handle >= openingHandle && call.fingerprint === next?.fingerprint) shared.push([call, next]);
   }
   return shared;
@@ -90,9 +96,7 @@ export function inheritCompacted(
  */
 export function inherit({ ledger: parent, shared }: Parent, history: History): Entry {
   const keys = new Map(shared.map(([{ key }, own]) => [key, own.key]));
-  const messageIds = new Map(
-    shared.map(([{ key }, own]) => [splitCallKey(key).messageId, own.message.source.id]),
-  );
+  const messageIds = new Map(shared.map(([{ key }, own]) => [splitCallKey(key).messageId, own.message.id]));
   const translate = <Item extends { basis?: string | undefined }>(item: Item): Item =>
     item.basis ? { ...item, basis: messageIds.get(item.basis) ?? item.basis } : item;
   const repoint = ({ pointer, ...change }: Change): Change =>
@@ -105,7 +109,7 @@ export function inherit({ ledger: parent, shared }: Parent, history: History): E
   const request = stripped.some(mayHaveTwin) || hasTwinCalls(parent, shared) ? undefined : parent.request;
 
   // The fork's history is a prefix of the parent's, so a message that ends a shared fold is at the same index.
-  const at = (index: number): string | undefined => history.messages[index]?.source.id;
+  const at = (index: number): string | undefined => history.messages[index]?.id;
   const relocate = ([, index]: MessagePlace): MessagePlace => [at(index)!, index];
   const isShared = ({ last: [id, index], by }: Fold): boolean =>
     by === "compaction"
@@ -126,15 +130,15 @@ export function inherit({ ledger: parent, shared }: Parent, history: History): E
     edits: shared.flatMap(([{ edit }, own]) => {
       return edit ? [[own.key, { ...edit, changes: edit.changes.map(repoint).map(translate) }] as const] : [];
     }),
-    withoutReasoning: stripped.map((message) => [message.source.id, messageFingerprint(message)]),
+    withoutReasoning: stripped.map((message) => [message.id, messageFingerprint(message)]),
     orders: parent.orders.map(translate),
     pins: [...parent.pins],
     pinnedFiles: parent.pinnedFiles,
     manual: parent.manual,
     request: request && {
       ...request,
-      firstMessage: history.messages[0]!.source.id,
-      lastMessage: history.messages.at(-1)!.source.id,
+      firstMessage: history.messages[0]!.id,
+      lastMessage: history.messages.at(-1)!.id,
       countedTokens: undefined,
       baselineFrom: messageIds.get(request.baselineFrom ?? ""),
     },

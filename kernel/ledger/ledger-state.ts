@@ -22,7 +22,7 @@ export interface StoredCall {
 /** The sum of a ledger's entries. */
 export class LedgerState {
   readonly calls = new Map<string, StoredCall>();
-  readonly callsByHandle = new Map<number, StoredCall>();
+  readonly callsByHandle: (StoredCall | undefined)[] = [];
   readonly withoutReasoning = new Map<string, string>();
   readonly openings = new Set<string>();
   readonly compacted = new Map<string, NonNullable<NonNullable<Entry["compacted"]>[number][1]>>();
@@ -53,7 +53,7 @@ export class LedgerState {
       const call = this.calls.get(key) ?? { ledger: this, key, handle, fingerprint, edit: undefined };
       call.fingerprint = fingerprint;
       this.calls.set(key, call);
-      this.callsByHandle.set(call.handle, call);
+      this.callsByHandle[call.handle] = call;
       this.lastHandle = Math.max(this.lastHandle, handle);
     }
     for (const [key, edit] of entry.edits ?? []) {

@@ -1,5 +1,6 @@
 import type { Message } from "../conversation/conversation.ts";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { messageOf } from "../support/errors.ts";
 import { LedgerState } from "./ledger-state.ts";
 import type { Entry } from "./records.ts";

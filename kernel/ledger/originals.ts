@@ -14,8 +14,9 @@ const WRITE_CHARACTERS = 200_000;
  * and then JSON, that starts with its line feed, so a torn write harms no other.
  */
 export class Originals implements OriginalsStore {
-  /** By key, where its JSON starts and ends in the file. */
-  private places = new Map<string, readonly [start: number, end: number]>();
+  /** By key, its place in `bounds`, which has where each JSON starts and ends in the file. */
+  private places = new Map<string, number>();
+  private bounds: number[] = [];
   /** How much of the file `places` covers. */
   private size = 0;
 
@@ -24,6 +25,7 @@ export class Originals implements OriginalsStore {
   wasLost(): boolean {
     if (this.size === 0 || this.sizeOnDisk() >= this.size) return false;
     this.places = new Map();
+    this.bounds = [];
     this.size = 0;
     return true;
   }
@@ -50,8 +52,9 @@ export class Originals implements OriginalsStore {
 
   async find(key: string): Promise<Call | undefined> {
     await this.refresh();
-    const [start, end] = this.places.get(key) ?? [];
-    if (start === undefined || end === undefined) return undefined;
+    const place = this.places.get(key);
+    if (place === undefined) return undefined;
+    const [start, end] = this.bounds.slice(place, place + 2) as [number, number];
     const bytes = Buffer.alloc(end - start);
     const descriptor = openSync(this.file, "r");
     try {
@@ -68,8 +71,10 @@ export class Originals implements OriginalsStore {
   }
 
   private index(bytes: Buffer): void {
-    for (const { key, start, end } of linesIn(bytes))
-      this.places.set(key, [this.size + start, this.size + end]);
+    for (const { key, start, end } of linesIn(bytes)) {
+      this.places.set(key, this.bounds.length);
+      this.bounds.push(this.size + start, this.size + end);
+    }
     this.size += bytes.length;
   }
 

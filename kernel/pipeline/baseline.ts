@@ -1,5 +1,6 @@
 /** The request that the host would have sent without us, its own compactions included. */
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { addBills, NO_BILL, type Bill } from "../planning/accounts.ts";
 import {
   isCompactionDue,
@@ -57,8 +58,8 @@ function nextRequest({ history, ledger, previous, prompt }: Request, priced: Pri
   const asItIs = { tokens, cached, start, compactions: 0, summariser: NO_BILL };
   if (!isCompactionDue(model, previous?.wasCompacted ? 0 : sent, tokens)) return asItIs;
 
-  const inView = history.messages.slice(from).map(({ source, calls, tokens, ownToolTokens }) => ({
-    role: source.role,
+  const inView = history.messages.slice(from).map(({ role, calls, tokens, ownToolTokens }) => ({
+    role,
     calls,
     tokens: scale * (tokens - ownToolTokens),
   }));

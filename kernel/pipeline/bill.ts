@@ -1,5 +1,6 @@
 /** Bills a request against its baseline, and says whose edits made the difference. */
-import { isOwnTool, originalTokens } from "../conversation/tracked.ts";
+import { isOwnTool } from "../conversation/tracked-call.ts";
+import { originalTokens } from "../conversation/tracked-message.ts";
 import { addBills, billOf, NO_BILL, type Account, type Totals } from "../planning/accounts.ts";
 import { cachedTokens } from "../planning/cache.ts";
 import { SUMMARY_TOKENS } from "../planning/compaction.ts";
@@ -30,7 +31,7 @@ export function bill(request: Request, priced: Priced): Billed {
     },
     compactionsAvoided: compactions,
     retainedTokens: Math.round(scale * retained - (start ? SUMMARY_TOKENS : 0)),
-    baselineFrom: start?.source.id,
+    baselineFrom: start?.id,
   };
 }
 

@@ -48,7 +48,7 @@ export function editsIn({ changed, losesReasoning, newFolds }: Draft, scale?: nu
       call.key,
       edit?.changes.length ? { scale, ...edit } : (edit ?? null),
     ]),
-    withoutReasoning: [...losesReasoning].map((message) => [message.source.id, messageFingerprint(message)]),
+    withoutReasoning: [...losesReasoning].map((message) => [message.id, messageFingerprint(message)]),
   };
 }
 
@@ -63,9 +63,9 @@ function recordOf(request: Request, { decisions, account, baselineFrom, ...count
     request: {
       time: request.now,
       model: modelName(request.model),
-      firstMessage: history.messages[0]!.source.id,
-      lastMessage: history.messages.at(-1)!.source.id,
-      lastReply: history.messages.findLast(({ source }) => source.role === "assistant")?.source.id,
+      firstMessage: history.messages[0]!.id,
+      lastMessage: history.messages.at(-1)!.id,
+      lastReply: history.messages.findLast(({ role }) => role === "assistant")?.id,
       prompt: request.prompt.fingerprint,
       sentThrough: ledger.lastHandle,
       nudgedAt: decisions.nudged ? ledger.lastHandle : (ledger.request?.nudgedAt ?? 0),

@@ -20,6 +20,6 @@ function isReviewDue({ ledger }: Request, priced: Priced): boolean {
   const { cache, objective, draft } = priced;
   const isCacheAtStake = cache.state === "warm" && cache.changedAt === undefined && objective === "cost";
   const isPressing = ledger.orders.length > 0 || excessTokens(priced) > 0 || isTooLarge(priced);
-  const stepsInTurn = draft.messages.findLast(({ source }) => source.role === "user")?.age ?? 0;
+  const stepsInTurn = draft.messages.findLast(({ role }) => role === "user")?.age ?? 0;
   return !isCacheAtStake || isPressing || stepsInTurn % STEPS_PER_REVIEW === 0;
 }

@@ -1,5 +1,5 @@
 /** Sizes a draft in the provider's tokens, and works out what the cache holds of it. */
-import type { TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { noteTokens, type Draft } from "../edits/draft.ts";
 import type { Layout } from "../edits/layout.ts";
 import { cacheStateOf } from "../planning/cache.ts";
@@ -98,16 +98,16 @@ function segmentsOf(draft: Draft, from: number, scale: number): Segment[] {
 }
 
 /** The latest reply whose request read less from the cache than the request before it had sent. */
-function latestRebuild({ history: { messages }, rules }: Request, layout: Layout): number | undefined {
+function latestRebuild({ history: { inMemory }, rules }: Request, layout: Layout): number | undefined {
   if (rules.lookback === Infinity) return undefined;
   // No hit ends before this in any case.
   const outOfReach = layout.messages.at(-rules.lookback - 1)?.index ?? 0;
   let later: TrackedMessage | undefined;
-  for (let index = messages.length - 1; index >= 0 && !(later && later.index < outOfReach); index--) {
-    const { usage } = messages[index]!.source;
+  for (let at = inMemory.length - 1; at >= 0 && !(later && later.index < outOfReach); at--) {
+    const { usage } = inMemory[at]!.source;
     if (!usage) continue;
     if (later && later.source.usage!.cacheRead + CACHE_GRANULARITY < inputOf(usage)) break;
-    later = messages[index];
+    later = inMemory[at];
   }
   return later?.index;
 }

@@ -2,7 +2,8 @@
 import type { Config } from "../config/schema.ts";
 import type { Conversation, Model, ModelName } from "../conversation/conversation.ts";
 import type { History } from "../conversation/history.ts";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { storedEdit, type DraftSource } from "../edits/draft.ts";
 import type { RequestRecord } from "../ledger/ledger-state.ts";
 import { cacheRulesFor, modelName, type CacheRules } from "../planning/cache-rules.ts";
@@ -71,16 +72,12 @@ export async function read(
     canRecall: !lacksRecall,
     isAppendOnly: Boolean(model.isAppendOnly),
   };
-  const isProtected = (call: TrackedCall, by: string): boolean =>
-    protection(call, { by, action: "stay" }, circumstances) !== undefined;
-  const { layout, unfolding } = await session.layOut(isProtected, [
-    protection,
-    ledger.pins,
-    ledger.pinnedFiles,
-    circumstances.canRecall,
-  ]);
-  const reported = history.messages.findLast(({ source }) => source.usage)?.source.usage;
-  const latestCalls = history.messages.findLast(({ source }) => source.role === "assistant")?.calls ?? [];
+  const { layout, unfolding } = await session.layOut({
+    isProtected: (call, by) => protection(call, { by, action: "stay" }, circumstances) !== undefined,
+    terms: [protection, ledger.pins, ledger.pinnedFiles, circumstances.canRecall],
+  });
+  const reported = history.inMemory.findLast(({ source }) => source.usage)?.source.usage;
+  const latestCalls = history.messages.findLast(({ role }) => role === "assistant")?.calls ?? [];
   const previous = previousRequest(history, ledger.request, modelName(model), prompt);
   return {
     now,
@@ -128,7 +125,7 @@ function previousRequest(
       time: replies[0]?.source.time || record.time,
       isSameModel: record.model === model,
       isSamePrompt: record.prompt === prompt.fingerprint,
-      wasCompacted: record.firstMessage !== messages[0]?.source.id,
+      wasCompacted: record.firstMessage !== messages[0]?.id,
       // After an undo, all that is left was sent before, except the new prompt.
       messages: ((lastSent ?? lastReply)?.index ?? -1) + 1,
       reply: replies[0],
@@ -138,7 +135,9 @@ function previousRequest(
   if (!lastReply) return undefined;
 
   const { source, index } = lastReply;
-  const wasCompacted = messages.some(({ source: other }) => other.isSummary && other.time > source.time);
+  const wasCompacted = history.inMemory.some(
+    ({ source: other }) => other.isSummary && other.time > source.time,
+  );
   return {
     time: source.time,
     isSameModel: !source.model || modelName(source.model) === model,

@@ -1,5 +1,5 @@
 /** Undoes the edits that can no longer stand. It needs no worker and no disk, so it happens whatever else fails. */
-import type { TrackedCall } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
 import { Draft, storedEdit } from "../edits/draft.ts";
 import type { Fold } from "../edits/layout.ts";
 import { offersRecall } from "../edits/markers.ts";

@@ -83,7 +83,7 @@ async function ask(
   const occasions = occasionsOf(request, before);
   if (preview) occasions.add("review");
   const found = { before, addedStrategies, isReview: occasions.has("review"), errors };
-  const isIdle = history.calls.length === 0 && excess === 0;
+  const isIdle = excess === 0 && history.inMemory.every(({ calls }) => calls.length === 0);
   if (errors.length > 0 || isIdle || !(runsStrategies || ordered.length > 0)) return { ...NOTHING, ...found };
 
   const proposals = await scanner.propose(history.inMemory, {

@@ -1,6 +1,7 @@
 /** The repairs that concern folds. */
 import { summaryOf } from "../conversation/history.ts";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { Draft } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
 import type { Fold, MessagePlace } from "../edits/layout.ts";
@@ -75,7 +76,7 @@ export function unfold(request: Request, draft: Draft, from: number): void {
   for (const { fold, first, last } of draft.layout.folds) {
     const own = steps.filter(({ index }) => first <= index && index <= last);
     if (own.length === 0) continue;
-    const kept = [...fold.kept, ...own.map(({ source, index }): MessagePlace => [source.id, index])];
+    const kept = [...fold.kept, ...own.map(({ id, index }): MessagePlace => [id, index])];
     const notes = notesWithout(request, fold, new Set(own));
     draft.fold((serial) => ({ ...fold, serial, notes, kept: kept.sort((a, b) => a[1] - b[1]) }));
   }
@@ -102,7 +103,7 @@ function notesWithout(
       if (returning.has(message)) continue;
       piece.push(message);
       if (at + 1 < run.length && !returning.has(run[at + 1]!)) continue;
-      pieces.push([[message.source.id, message.index], runNote(runOf(piece))]);
+      pieces.push([[message.id, message.index], runNote(runOf(piece))]);
       piece = [];
     }
     const ownLine = returning.has(run.at(-1)!) ? [] : [pieces.pop()![1]];
@@ -123,8 +124,8 @@ export function followSummary({ history, ledger, previous, canFold }: Request, d
   )
     return;
   // After an undo to before a compaction, the history may start with an older summary than the words are for.
-  if (ledger.compacted.has(summary.source.id)) return;
-  const place: MessagePlace = [summary.source.id, summary.index];
+  if (ledger.compacted.has(summary.id)) return;
+  const place: MessagePlace = [summary.id, summary.index];
   const notes = [[place, ledger.earlierWords] as const];
   draft.fold((serial) => ({
     serial,

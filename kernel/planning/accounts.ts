@@ -87,6 +87,7 @@ export function addTotals(totals: Totals, more: Partial<Totals>): Totals {
 function addNumbers<Figures extends object>(figures: Figures, more: Partial<Figures> = {}): Figures {
   const result = { ...figures } as Record<string, number>;
   // A strategy may be named `constructor`, which every object inherits.
-  for (const name in more) result[name] = (Object.hasOwn(result, name) ? result[name]! : 0) + Number(more[name]);
+  for (const name in more)
+    result[name] = (Object.hasOwn(result, name) ? result[name]! : 0) + Number(more[name]);
   return result as Figures;
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { posix } from "node:path";
 import { expandBraces, isWithinLimits, matchSegment } from "../config/globs.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
 import type { Facts } from "../strategy-api.ts";
 
 const ANY_FOLDERS = "**";

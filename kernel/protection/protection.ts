@@ -1,5 +1,5 @@
 import type { Config } from "../config/schema.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
 import type { Host } from "../host.ts";
 import type { Facts } from "../strategy-api.ts";
 import { matchCalls } from "./file-patterns.ts";

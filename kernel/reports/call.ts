@@ -1,5 +1,5 @@
 import { parseHandles } from "../conversation/handles.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
 import { storedEdit, type Draft } from "../edits/draft.ts";
 import { isPruned, mainChangeOf, omittedArguments } from "../edits/edit.ts";
 import { QUOTE } from "../edits/notes.ts";
@@ -38,7 +38,7 @@ export async function callReport(
 ): Promise<CallReport> {
   const { first: handle, last } = parseHandles(id) ?? {};
   if (handle === undefined || handle !== last) throw new Error("Name one call, as in 17, or the digest.");
-  const stored = request.ledger.callsByHandle.get(handle);
+  const stored = request.ledger.callsByHandle[handle];
   if (!stored) throw new Error(`There is no call #${handle}.`);
   const original = await session.archive.findCall(stored);
   if (!original) throw new Error(`The history no longer holds #${handle}.`);

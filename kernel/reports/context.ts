@@ -1,5 +1,5 @@
 import { MIN_LABELLED_TOKENS, nameResult, type NamedResult } from "../conversation/handles.ts";
-import type { TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { Draft, noteTokens } from "../edits/draft.ts";
 import { resultTokensAfter } from "../edits/edit.ts";
 import { runOf } from "../edits/notes.ts";
@@ -40,7 +40,7 @@ export interface ContextReport {
 
 export function contextReport(request: Request, { before, after }: Decisions): ContextReport {
   const { history, prompt, model } = request;
-  const reply = latestCountedReply(history.messages);
+  const reply = latestCountedReply(history.inMemory);
   const usage = reply?.source.usage;
   const total = usage ? inputOf(usage) + usage.output : Math.round(before.tokens);
   return {
@@ -96,7 +96,7 @@ function partsOf(
   };
   for (const message of draft.messages.filter(({ index }) => index <= (reply?.index ?? Infinity))) {
     const reasoning = draft.lacksReasoning(message) ? 0 : message.reasoningTokens;
-    counted[message.source.role] += message.textTokens;
+    counted[message.role] += message.textTokens;
     counted.reasoning += reasoning;
     // The provider has counted the calls of its reply, but not yet their results.
     if (message === reply) counted.tools += sum(message.calls, ({ inputTokens }) => inputTokens);

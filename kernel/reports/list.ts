@@ -1,5 +1,6 @@
 import { nameResult } from "../conversation/handles.ts";
-import { originalTokens, type TrackedCall } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import { originalTokens } from "../conversation/tracked-message.ts";
 import { storedEdit } from "../edits/draft.ts";
 import { isPruned, mainChangeOf, tokensSavedBy } from "../edits/edit.ts";
 import type { PlacedFold } from "../edits/layout.ts";

@@ -65,7 +65,7 @@ function sentMarkers(session: Session): CopiedMarker[] {
       edit?.changes.length ? { line, kind: "gap", handle } : { line, kind: "label" },
     ),
   );
-  const inRecalls = history.calls
+  const inRecalls = history.callsInMemory
     .filter(({ facts }) => facts.kind === "recall")
     .flatMap((call) => markerLines(call.source.result.split("\n")))
     .filter((line) => line.startsWith(RECALL_MARKER));
@@ -83,5 +83,7 @@ function linesAddedBy({ changes, nudge = "", trailer }: Edit): string[] {
 
 /** A file may really hold such a line, and writing it back is then no mistake. */
 function isFileText({ history }: Session, line: string): boolean {
-  return history.calls.some(({ facts, source }) => facts.reads.length > 0 && source.result.includes(line));
+  return history.callsInMemory.some(
+    ({ facts, source }) => facts.reads.length > 0 && source.result.includes(line),
+  );
 }

@@ -1,5 +1,5 @@
 import { nameResult, selectCalls, type NamedResult, type Skip } from "../conversation/handles.ts";
-import type { TrackedCall } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
 import type { Draft } from "../edits/draft.ts";
 import { resultTokensAfter, stateOf, tokensSavedBy } from "../edits/edit.ts";
 import type { Order } from "../ledger/ledger-state.ts";
@@ -130,8 +130,10 @@ export class OrderForm {
   private callsIn(scope: SweepScope): TrackedCall[] {
     const { messages, calls } = this.draft;
     if (scope !== undefined)
-      return typeof scope === "number" ? this.request.history.calls.slice(-scope) : this.select(scope);
-    const prompt = messages.findLast(({ source }) => source.role === "user" && source.id !== NEXT_PROMPT_ID);
+      return typeof scope === "number"
+        ? this.request.history.callsInMemory.slice(-scope)
+        : this.select(scope);
+    const prompt = messages.findLast(({ role, id }) => role === "user" && id !== NEXT_PROMPT_ID);
     return calls.filter(({ message }) => message.index > (prompt?.index ?? -1));
   }
 

@@ -1,6 +1,6 @@
 /** A file's old lines must not pass for its current ones. */
 import { statSync } from "node:fs";
-import { splitCallKey } from "../conversation/tracked.ts";
+import { splitCallKey, type TrackedCall } from "../conversation/tracked-call.ts";
 import { changedBy } from "../ledger/archive.ts";
 import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Session } from "../session.ts";
@@ -17,9 +17,12 @@ export function changeSince(
   if (paths.length === 0) return undefined;
   const { compacted, compactedChanges, callsByHandle } = ledger.state;
   const wasNotUndone = (change: number): boolean =>
-    archive.summarised().has(splitCallKey(callsByHandle.get(change)?.key ?? "").messageId);
+    archive.summarised().has(splitCallKey(callsByHandle[change]?.key ?? "").messageId);
+  const isChange = (call: TrackedCall): boolean => changedBy(call).some((path) => paths.includes(path));
   const change =
-    history.calls.findLast((call) => changedBy(call).some((path) => paths.includes(path)))?.handle ??
+    history.messages
+      .findLast((message) => message.lastHandle > handle && message.calls.some(isChange))
+      ?.calls.findLast(isChange)!.handle ??
     Math.max(...paths.flatMap((path) => compactedChanges.get(path) ?? []).filter(wasNotUndone));
   if (change > handle) return `#${change} has changed the file since`;
 

@@ -1,7 +1,8 @@
 /** A pinned call is protected, so the next request undoes its edit or brings its step back from a fold. */
 import { GLOB_LIMITS, isWithinLimits } from "../config/globs.ts";
 import { nameResult, selectCalls, type NamedResult, type Skip } from "../conversation/handles.ts";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { Draft } from "../edits/draft.ts";
 import { tokensSavedBy } from "../edits/edit.ts";
 import type { Ledger } from "../ledger/ledger.ts";

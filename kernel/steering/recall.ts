@@ -73,7 +73,7 @@ async function find(session: Session, id: string): Promise<Original> {
   }
   const { first: handle, last } = parseHandles(id) ?? {};
   if (handle === undefined || handle !== last) throw new Error('The id must be one number, such as "17".');
-  const stored = ledger.state.callsByHandle.get(handle);
+  const stored = ledger.state.callsByHandle[handle];
   if (!stored) throw new Error(`There is no result #${handle}.`);
   const call = await archive.findCall(stored);
   if (!call) throw new Error(`The history no longer holds #${handle}.`);

@@ -1,5 +1,6 @@
 /** Searches a whole session for `recall`: what is sent, pruned or folded, and what came before a compaction. */
-import { splitCallKey } from "../conversation/tracked.ts";
+import { splitCallKey } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { wordsId, wordsOf } from "../ledger/archive.ts";
 import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Session } from "../session.ts";
@@ -48,26 +49,27 @@ export async function pageOfMatches(
 export function textsOf({ history, ledger, archive }: Session): SearchedText[] {
   const texts: SearchedText[] = [];
   const callsOf = Map.groupBy(ledger.state.calls.values(), ({ key }) => splitCallKey(key).messageId);
-  for (const id of archive.summarised()) {
+  const addStored = (id: string): void => {
     texts.push({ id: wordsId(id), key: wordsId(id) });
     for (const { handle, fingerprint } of callsOf.get(id) ?? []) texts.push({ id: handle, key: fingerprint });
-  }
-  for (const { source, calls, isReleased } of history.messages) {
-    const id = wordsId(source.id);
-    if (source.texts.length > 0) texts.push(isReleased ? { id, key: id } : { id, call: wordsOf(source) });
+  };
+  const addFromMemory = ({ id, source, calls }: TrackedMessage): void => {
+    if (source.texts.length > 0) texts.push({ id: wordsId(id), call: wordsOf(source) });
     for (const call of calls) {
       const { tool, input, result } = call.source;
-      texts.push({
-        id: call.handle,
-        ...(isReleased ? { key: call.fingerprint } : { call: { tool, input, result } }),
-      });
+      texts.push({ id: call.handle, call: { tool, input, result } });
     }
+  };
+  for (const id of archive.summarised()) addStored(id);
+  for (const message of history.messages) {
+    if (message.isReleased) addStored(message.id);
+    else addFromMemory(message);
   }
   return texts;
 }
 
 async function rowsOf(session: Session, { id, tool, lines, more }: Found): Promise<string[]> {
-  const stored = typeof id === "number" ? session.ledger.state.callsByHandle.get(id) : undefined;
+  const stored = typeof id === "number" ? session.ledger.state.callsByHandle[id] : undefined;
   const heading = stored ? await headingOf(session, stored) : `${id} ${printable(tool)} message`;
   return [
     heading,

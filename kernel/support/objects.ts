@@ -10,6 +10,16 @@ export function deepFreeze<Value>(value: Value): Value {
   return value;
 }
 
+export function sameItems<Item>(
+  a: readonly Item[],
+  b: readonly Item[],
+  same: (a: Item, b: Item) => boolean = Object.is,
+): boolean {
+  if (a.length !== b.length) return false;
+  for (let index = 0; index < a.length; index++) if (!same(a[index]!, b[index]!)) return false;
+  return true;
+}
+
 export function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];

@@ -1,5 +1,5 @@
 /** Runs strategies on the test's own thread, where breakpoints and coverage work. */
-import type { TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import type { StrategyList } from "../workers/loading/load-strategies.ts";
 import { MirrorLink, toMirrored, type Question } from "../workers/mirror-link.ts";
 import type { Pool } from "../workers/pool.ts";

@@ -1,7 +1,7 @@
 import { ConfigSource } from "../config/config-source.ts";
 import { createKernel } from "../container.ts";
 import type { Call, Conversation, Message, Outgoing } from "../conversation/conversation.ts";
-import { callKey } from "../conversation/tracked.ts";
+import { callKey } from "../conversation/tracked-call.ts";
 import { Draft } from "../edits/draft.ts";
 import { stateOf } from "../edits/edit.ts";
 import type { Kernel } from "../kernel.ts";

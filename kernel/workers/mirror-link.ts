@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { TrackedCall, TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedCall } from "../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { shownAfter, type Edit } from "../edits/edit.ts";
 import type { Shown } from "../strategy-api.ts";
 import { sum } from "../support/sum.ts";
@@ -78,7 +79,7 @@ export class MirrorLink {
 
     const folded = this.mirrored
       .filter((copy) => copy.isFolded !== isFolded(copy.message))
-      .map((copy) => [copy.message.source.id, (copy.isFolded = !copy.isFolded)] as const);
+      .map((copy) => [copy.message.id, (copy.isFolded = !copy.isFolded)] as const);
     const task = { ...update, ...question, folded, shown: this.changedLooks(editOf) };
     const allowance = timeoutMs * (1 + Math.floor(unseen / CHARACTERS_PER_TIMEOUT));
     return this.pool.run("propose", task, { affinity, timeoutMs: allowance });

@@ -1,7 +1,7 @@
 /** Counting, searching and running strategies: all that happens off the host thread. */
 import pLimit from "p-limit";
 import type { LoadedConfig } from "../config/config-source.ts";
-import type { TrackedMessage } from "../conversation/tracked.ts";
+import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { StrategyLoader, type StrategyList } from "./loading/load-strategies.ts";
 import { MirrorLink, type Question } from "./mirror-link.ts";
 import { Pool, WorkerFailure } from "./pool.ts";

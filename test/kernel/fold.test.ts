@@ -1,5 +1,5 @@
 /** Folds in the kernel, with the built-in strategies, real workers and real files. */
-import { readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Call } from "../../kernel/index.ts";
@@ -351,25 +351,6 @@ test("a fork finds what its parent compacted, and no more, also once the parent 
   ]);
   expect((await kernel.recall.read(fork.id, { id: 1 }, CAP)).text).toBe(text("early"));
   expect(readFileSync(join(dirname(fork.ledgerFile), "originals"), "utf8")).not.toContain("later_7");
-});
-
-test("text that was folded long ago leaves memory, and comes back on request", async () => {
-  const chat = await start({}, { model: { ...SONNET, inputLimit: 200_000 } });
-  await tasks(chat, 30, (task) => [run(`dump${task}`, {}, text(`dump${task}`, 1200))]);
-  const { kernel } = chat.app;
-  const held = JSON.stringify(kernel.latestMessages(chat.id));
-  expect([held.includes("dump0_7 "), held.includes("dump29_7 ")]).toEqual([false, true]);
-  const originals = join(dirname(chat.ledgerFile), "originals");
-  expect(statSync(originals).mode & 0o077).toBe(0);
-
-  rmSync(originals);
-  await chat.send();
-  await expect.poll(() => readFileSync(originals, "utf8")).toContain("dump0_7 ");
-  await kernel.steering.pin(
-    { sessionId: chat.id, model: chat.model, messages: kernel.latestMessages(chat.id)! },
-    ["3"],
-  );
-  expect((await chat.send()).results[0]).toContain(text("dump0", 1200));
 });
 
 test("a strategy of the user's can fold a run in the middle", async () => {

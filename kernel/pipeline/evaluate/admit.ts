@@ -1,5 +1,5 @@
 /** Drops the proposals that a protection, another strategy or the call's state rules out. */
-import type { TrackedCall } from "../../conversation/tracked.ts";
+import type { TrackedCall } from "../../conversation/tracked-call.ts";
 import type { Condense, FoldSteps, OmitArguments, Remove, Shorten } from "../../strategy-api.ts";
 import type { Measured } from "../../workers/protocol.ts";
 import type { Request } from "../read.ts";

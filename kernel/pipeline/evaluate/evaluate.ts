@@ -1,6 +1,7 @@
 /** The one place where new edits are decided. Pure: requests, previews, replay and the tester all call it. */
 import { nameResult } from "../../conversation/handles.ts";
-import { originalTokens, type TrackedCall, type TrackedMessage } from "../../conversation/tracked.ts";
+import type { TrackedCall } from "../../conversation/tracked-call.ts";
+import { originalTokens, type TrackedMessage } from "../../conversation/tracked-message.ts";
 import type { Draft } from "../../edits/draft.ts";
 import { stateOf, tokensSavedBy } from "../../edits/edit.ts";
 import { runOf } from "../../edits/notes.ts";

@@ -1,5 +1,5 @@
 /** Fits what a fold leaves into the window. The digest gives way first, then answers, and the user's words last. */
-import { wordsIn, type TrackedMessage } from "../../conversation/tracked.ts";
+import type { TrackedMessage } from "../../conversation/tracked-message.ts";
 import { digestLength, NOTE_TOKENS } from "../../edits/notes.ts";
 import { isLastChance } from "../../planning/limits.ts";
 import type { DigestSection } from "../../strategy-api.ts";
@@ -49,7 +49,7 @@ export function fit(
   const within = (tokens: number, best: readonly TrackedMessage[]): TrackedMessage[] =>
     best.filter((message) => sizeOf(message) <= tokens && (tokens -= sizeOf(message)) >= 0);
   const sizeWithGone = (kind: "prompts" | "answers"): number => {
-    const present = [...all.held, ...all[kind]].filter((message) => wordsIn(message) === kind);
+    const present = [...all.held, ...all[kind]].filter((message) => message.words === kind);
     const inRun = history.tokensFrom(first, kind) - history.tokensFrom(last + 1, kind);
     return sum(all[kind], sizeOf) + inRun - sum(present, ({ textTokens }) => textTokens);
   };

@@ -1,5 +1,6 @@
 /** Turns a proposal to fold into a fold: what stays of the run, what stands for the rest, and what that saves. */
-import type { TrackedMessage } from "../../conversation/tracked.ts";
+import { summaryOf } from "../../conversation/history.ts";
+import type { TrackedMessage } from "../../conversation/tracked-message.ts";
 import type { Draft } from "../../edits/draft.ts";
 import type { Fold, MessagePlace } from "../../edits/layout.ts";
 import { digestLength, digestNote, NOTE_TOKENS, runNote, runOf } from "../../edits/notes.ts";
@@ -101,8 +102,9 @@ function toFold(
   if (leaving.size === 0) return undefined;
 
   const gaps = gapsBetween(first, last, kept);
+  const summary = summaryOf(request.history.messages);
   const oldNotes = [...layout.notes].filter(
-    ([after]) => first <= after.index && after.index <= last && !after.source.isSummary,
+    ([after]) => first <= after.index && after.index <= last && after !== summary,
   );
   const freed =
     sum(leaving, (message) => draft.tokensOf(message)) + sum(oldNotes, ([, text]) => estimateTokens(text));
@@ -119,7 +121,7 @@ function toFold(
   );
   const build = (serial: number): Fold => {
     const all = request.history.messages;
-    const placeOf = (index: number): MessagePlace => [all[index]!.source.id, index];
+    const placeOf = (index: number): MessagePlace => [all[index]!.id, index];
     const [start, end] = [gaps[0]!.first, gaps.at(-1)!.last];
     const notes = gaps.map((gap): [MessagePlace, string] => {
       const run = runOf(all.slice(gap.first, gap.last + 1));

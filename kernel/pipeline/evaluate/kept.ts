@@ -1,5 +1,6 @@
 /** Which messages of a run a fold leaves in the request, whole and word for word. */
-import { wordsIn, type TrackedCall, type TrackedMessage } from "../../conversation/tracked.ts";
+import type { TrackedCall } from "../../conversation/tracked-call.ts";
+import type { TrackedMessage } from "../../conversation/tracked-message.ts";
 import type { Draft } from "../../edits/draft.ts";
 import { textIn } from "../../edits/splices.ts";
 import type { Attempt } from "../../protection/protection.ts";
@@ -19,14 +20,14 @@ export function keptMessages(
   { by, keepers }: { by: string; keepers: ReadonlyMap<string, string> },
 ): Kept {
   const isOutdated = outdatedIn(draft);
-  const prompts = draft.messages.filter((message) => wordsIn(message) === "prompts");
+  const prompts = draft.messages.filter((message) => message.words === "prompts");
   const ends = [draft.messages[0], prompts[0], prompts.at(-1)];
   const reasonToKeep = (message: TrackedMessage): keyof Kept | undefined => {
     const isProtectedFrom = (action: Attempt["action"]): boolean =>
       message.calls.some(
         (call) => keepers.has(call.key) || protection(call, { by, action, isOutdated: isOutdated(call) }),
       );
-    const words = wordsIn(message);
+    const words = message.words;
     if (!words && !message.source.isSummary && !isProtectedFrom("fold")) return undefined;
     if (ends.includes(message) || message.source.isSummary || isProtectedFrom("foldWords")) return "held";
     const instructs = message.calls.some((call) => call.facts.instructions && !isOutdated(call));

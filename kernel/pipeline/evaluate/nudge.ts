@@ -1,6 +1,6 @@
 /** Reminds the model to prune, where that would repay the extra request that it takes. */
 import { summaryOf } from "../../conversation/history.ts";
-import type { TrackedCall } from "../../conversation/tracked.ts";
+import type { TrackedCall } from "../../conversation/tracked-call.ts";
 import type { Draft } from "../../edits/draft.ts";
 import { resultTokensAfter, type Change } from "../../edits/edit.ts";
 import { nudgeMarker } from "../../edits/markers.ts";
@@ -99,7 +99,7 @@ function ignoredReminders(draft: Draft, orders: readonly Order[]): number {
   // An order is for earlier results, so the walk has met it before it comes to the message that gave it.
   for (const call of draft.calls) {
     draft.changesOf(call).forEach(note);
-    if (answers.has(call.message.source.id)) ignored = 0;
+    if (answers.has(call.message.id)) ignored = 0;
     else if (draft.editOf(call)?.nudge) ignored++;
   }
   return ignored;

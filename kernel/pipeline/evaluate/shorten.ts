@@ -1,6 +1,6 @@
 import { MIN_LABELLED_TOKENS } from "../../conversation/handles.ts";
 import type { History } from "../../conversation/history.ts";
-import type { TrackedCall } from "../../conversation/tracked.ts";
+import type { TrackedCall } from "../../conversation/tracked-call.ts";
 import type { Draft } from "../../edits/draft.ts";
 import { stateOf, tokensSavedBy, type Change, type Splice } from "../../edits/edit.ts";
 import { gapMarker } from "../../edits/markers.ts";

@@ -1,5 +1,5 @@
 /** Turns proposals and orders into edits that wait for the planner, one per call and kind. */
-import type { TrackedCall } from "../../conversation/tracked.ts";
+import type { TrackedCall } from "../../conversation/tracked-call.ts";
 import type { Draft } from "../../edits/draft.ts";
 import {
   omittedArguments,
@@ -98,7 +98,7 @@ function fromProposal(
 ): Wanted {
   const { strategy, proposal, saved } = measured;
   const call = history.call(proposal.call)!;
-  const basis = proposal.supersededBy && history.call(proposal.supersededBy)?.message.source.id;
+  const basis = proposal.supersededBy && history.call(proposal.supersededBy)?.message.id;
   const credit = { by: strategy, reason: proposal.reason, saved, basis };
   const change: Change =
     proposal.action === "remove"

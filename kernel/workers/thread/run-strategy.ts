@@ -1,5 +1,6 @@
 import type { CallProposal, Measured } from "../protocol.ts";
 import type { Proposal, Snapshot, Strategy, ToolCall } from "../../strategy-api.ts";
+import { sameItems } from "../../support/objects.ts";
 import { checkProposal } from "./check-proposal.ts";
 import { measure } from "./measure.ts";
 import type { Mirror } from "./mirror.ts";
@@ -54,7 +55,7 @@ function checkAndMeasure(value: unknown, strategy: string, mirror: Mirror): Meas
   const parts: unknown[] = [];
   addParts(parts, stable);
   const known = call && latest.get(call)?.get(slot);
-  const isSame = known?.parts.length === parts.length && known.parts.every((part, at) => part === parts[at]);
+  const isSame = known !== undefined && sameItems(known.parts, parts);
   if (isSame && (overdue === undefined || Number.isFinite(overdue))) {
     return withOverdue(known.measured, overdue);
   }
