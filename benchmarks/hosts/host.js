@@ -25,7 +25,7 @@ export function assertAnswered(args, answer) {
   if (!answer || REFUSAL.test(answer)) throw new Error(`/dcp ${args} failed: ${answer}`);
 }
 
-export async function openHost(line, { entry = packageUrl("entries/server.js"), config } = {}) {
+export async function openHost(line, { entry = packageUrl("entries/server.js"), config, limit = LIMIT } = {}) {
   const folder = join(homedir(), line === "pi" ? ".pi/agent" : ".config/opencode");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "dcp.jsonc"), JSON.stringify(config ?? { workers: NO_DEADLINE }));
@@ -35,7 +35,7 @@ export async function openHost(line, { entry = packageUrl("entries/server.js"), 
   const texts = [];
   const plugin = line === "pi" ? await importCompiled("host-pi/extension") : (await import(entry)).default;
   const host = await { 1: openOpenCode1, 2: openOpenCode2, pi: openPi }[line](plugin, {
-    limit: LIMIT,
+    limit,
     historyOf: (id) => histories.get(id) ?? [],
     onText: (text) => void texts.push(text),
     onWarning: (message) => void warnings.push(message),

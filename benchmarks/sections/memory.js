@@ -9,7 +9,9 @@ export const title = "Memory";
 const CALLS = 30;
 const LONG_SESSION = [2000, 4000, 6000, 8000, 10_000];
 const CALLS_PER_DAY = 250;
-const ANSWER_MS = 300;
+const USUAL_LIMIT = { context: 200_000, output: 32_000 };
+/** Bun gives pages back over several collections, and one reading alone can be a third too high. */
+const SETTLING = { collections: 4, pauseMs: 300 };
 /** Otherwise Node keeps the pages that the stand-in's copies of the history have left nearly empty. */
 const COMPACTING = { type: "major", execution: "sync", flavor: "last-resort" };
 const HUNDREDS = [1, 101, 201, 301, 401];
@@ -41,7 +43,7 @@ export function report(bench) {
 }
 
 export async function probe({ line, isLong }) {
-  const host = await openHost(line);
+  const host = await openHost(line, isLong ? { limit: USUAL_LIMIT } : {});
   const { before, columns } = await (isLong ? inOneSession(host) : inManySessions(host));
   const means = (kind) =>
     columns.map(
@@ -67,14 +69,12 @@ async function inOneSession(host) {
   // This makes the stand-in store its copy of the whole history, without a word to the plugin.
   host.prepare(id, requests.at(-1));
 
-  const before = await settledUsage(COMPACTING);
+  const before = await usageAtRest();
   const columns = [];
   for (const [index, request] of requests.entries()) {
     await host.play({ id, requests: [request] });
     if (!LONG_SESSION.includes(CALLS_PER_DAY * (index + 1))) continue;
-    // Folded text leaves memory while the model answers.
-    await setTimeout(ANSWER_MS);
-    columns.push([await settledUsage(COMPACTING)]);
+    columns.push([await usageAtRest()]);
   }
   return { before, columns };
 }
@@ -100,8 +100,17 @@ async function inManySessions(host) {
   return { before, columns };
 }
 
-async function settledUsage(...options) {
-  globalThis.gc(...options);
+/** The pauses also let folded text leave memory, as it does while the model answers. */
+async function usageAtRest() {
+  for (let round = 0; round < SETTLING.collections; round++) {
+    globalThis.gc(COMPACTING);
+    await setTimeout(SETTLING.pauseMs);
+  }
+  return process.memoryUsage();
+}
+
+async function settledUsage() {
+  globalThis.gc();
   // Freed pages go back to the system a moment later.
   await setTimeout(30);
   return process.memoryUsage();
