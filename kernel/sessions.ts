@@ -38,7 +38,11 @@ export class Sessions {
 
   /** It waits until the job that is running has answered, and the session's next job waits for it. */
   releaseOld(id: string): void {
-    const done = this.use(id, (session) => setImmediate().then(() => session.releaseOld()));
+    const done = this.use(id, async (session) => {
+      await setImmediate();
+      // A deletion may have come first, and no file must be written after it.
+      if (this.peek(id) === session) await session.releaseOld();
+    });
     this.releasing = Promise.allSettled([this.releasing, done]).then(() => undefined);
   }
 

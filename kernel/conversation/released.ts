@@ -5,7 +5,7 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Facts } from "../strategy-api.ts";
 import type { Call, Message } from "./conversation.ts";
-import { callKey, TrackedCall } from "./tracked-call.ts";
+import { callKey, changedBy, TrackedCall } from "./tracked-call.ts";
 import type { Content, TrackedMessage } from "./tracked-message.ts";
 
 /** What protection, lists and `recall` ask of a call for as long as its session lasts. */
@@ -24,6 +24,8 @@ const NO_TEXT = { textArguments: [], written: [], quotes: [] };
 const NO_CONTENT = { texts: [], reasoning: [], attachments: 0, calls: [] };
 
 export class ReleasedBatch {
+  /** Each `recall` of a file asks whether any later call has changed it. */
+  readonly changedPaths: ReadonlySet<string>;
   private readonly packed: Uint8Array;
 
   /** `unpacked` is shared by all batches of a history, which empties it after each job. */
@@ -31,7 +33,8 @@ export class ReleasedBatch {
     private readonly messages: readonly TrackedMessage[],
     private readonly unpacked: Map<TrackedMessage, Content>,
   ) {
-    // A copy, since the result is a piece of a larger buffer.
+    // Both are copies, since a piece of a text or of a buffer can keep all of it alive.
+    this.changedPaths = structuredClone(new Set(messages.flatMap(({ calls }) => calls.flatMap(changedBy))));
     this.packed = new Uint8Array(deflateRawSync(JSON.stringify(messages.map(toRecord))));
   }
 

@@ -71,6 +71,11 @@ export class TrackedCall {
   }
 }
 
+/** A command that fails may still have written. */
+export function changedBy({ facts }: TrackedCall): readonly string[] {
+  return !facts.failed || facts.kind === "command" ? facts.changes : [];
+}
+
 export function isOwnTool({ source }: TrackedCall): boolean {
   return ["recall", "discard", "extract"].includes(source.tool);
 }

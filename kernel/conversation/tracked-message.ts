@@ -5,7 +5,7 @@ import { ATTACHMENT_TOKENS, BLOCK_TOKENS, estimateTokens } from "../support/esti
 import { sum } from "../support/sum.ts";
 import type { Message } from "./conversation.ts";
 import type { ReleasedBatch } from "./released.ts";
-import { callKey, isOwnTool, TrackedCall } from "./tracked-call.ts";
+import { callKey, changedBy, isOwnTool, TrackedCall } from "./tracked-call.ts";
 
 /** What all messages of one history share. */
 export interface Surroundings {
@@ -105,6 +105,12 @@ export class TrackedMessage {
   /** Those that a worker gets. */
   get scannedCalls(): TrackedCall[] {
     return this.calls.filter(({ isOversize }) => !isOversize);
+  }
+
+  /** The last of its calls that may have changed any of these files. */
+  lastChangeTo(paths: readonly string[]): TrackedCall | undefined {
+    if (this.batch && !paths.some((path) => this.batch!.changedPaths.has(path))) return undefined;
+    return this.calls.findLast((call) => changedBy(call).some((path) => paths.includes(path)));
   }
 
   /** `next` gives the count of each of `texts` in turn. */

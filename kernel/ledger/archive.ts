@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Call, Message } from "../conversation/conversation.ts";
 import { summaryOf, type History } from "../conversation/history.ts";
-import { splitCallKey, type TrackedCall } from "../conversation/tracked-call.ts";
+import { changedBy, splitCallKey, type TrackedCall } from "../conversation/tracked-call.ts";
 import type { TrackedMessage } from "../conversation/tracked-message.ts";
 import { compactionNote } from "../edits/notes.ts";
 import type { StoredCall } from "./ledger-state.ts";
@@ -148,11 +148,6 @@ export class Archive {
       return false;
     }
   }
-}
-
-/** A command that fails may still have written. */
-export function changedBy({ facts }: TrackedCall): readonly string[] {
-  return !facts.failed || facts.kind === "command" ? facts.changes : [];
 }
 
 function toOriginal({ fingerprint, source }: TrackedCall): Original {

@@ -74,7 +74,8 @@ export async function read(
   };
   const { layout, unfolding } = await session.layOut({
     isProtected: (call, by) => protection(call, { by, action: "stay" }, circumstances) !== undefined,
-    terms: [protection, ledger.pins, ledger.pinnedFiles, circumstances.canRecall],
+    pins: ledger.pins,
+    terms: [protection, JSON.stringify(ledger.pinnedFiles), circumstances.canRecall],
   });
   const reported = history.inMemory.findLast(({ source }) => source.usage)?.source.usage;
   const latestCalls = history.messages.findLast(({ role }) => role === "assistant")?.calls ?? [];

@@ -1,7 +1,6 @@
 /** A file's old lines must not pass for its current ones. */
 import { statSync } from "node:fs";
-import { splitCallKey, type TrackedCall } from "../conversation/tracked-call.ts";
-import { changedBy } from "../ledger/archive.ts";
+import { splitCallKey } from "../conversation/tracked-call.ts";
 import type { StoredCall } from "../ledger/ledger-state.ts";
 import type { Session } from "../session.ts";
 import type { Facts } from "../strategy-api.ts";
@@ -18,11 +17,8 @@ export function changeSince(
   const { compacted, compactedChanges, callsByHandle } = ledger.state;
   const wasNotUndone = (change: number): boolean =>
     archive.summarised().has(splitCallKey(callsByHandle[change]?.key ?? "").messageId);
-  const isChange = (call: TrackedCall): boolean => changedBy(call).some((path) => paths.includes(path));
   const change =
-    history.messages
-      .findLast((message) => message.lastHandle > handle && message.calls.some(isChange))
-      ?.calls.findLast(isChange)!.handle ??
+    history.messages.findLast((message) => message.lastChangeTo(paths))?.lastChangeTo(paths)!.handle ??
     Math.max(...paths.flatMap((path) => compactedChanges.get(path) ?? []).filter(wasNotUndone));
   if (change > handle) return `#${change} has changed the file since`;
 

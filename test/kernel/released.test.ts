@@ -1,6 +1,7 @@
 /** Steps whose text has left memory, against a kernel that has just read the same history and holds all of it. */
-import { cpSync, readFileSync, rmSync, statSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { ReleasedBatch } from "../../kernel/conversation/released.ts";
 import type { Conversation, Kernel } from "../../kernel/index.ts";
@@ -52,6 +53,17 @@ test("text that was folded long ago leaves memory for a private file, which is w
   rmSync(originals);
   await chat.send();
   await expect.poll(() => readFileSync(originals, "utf8")).toContain("dump0_7 ");
+});
+
+test("a session that is deleted before its text is written leaves no file", async () => {
+  const { app, model, messages } = await start();
+  const dataDirectory = scratch();
+  const chat = Object.assign(new Chat(new App({ ...OPTIONS, dataDirectory })), { model, messages });
+  chat.app.now = app.now + 1e9;
+  const { kernel } = chat.app;
+  await Promise.all([chat.send(), setImmediate().then(() => kernel.forget(chat.id))]);
+  await kernel.dispose();
+  expect(readdirSync(join(dataDirectory, "sessions"))).toEqual([]);
 });
 
 test("requests, the sidebar and the lists unpack none of it", async () => {
