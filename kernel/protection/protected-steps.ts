@@ -1,7 +1,7 @@
 import type { History } from "../conversation/history.ts";
 import type { TrackedCall } from "../conversation/tracked-call.ts";
 import type { TrackedMessage } from "../conversation/tracked-message.ts";
-import type { Layout } from "../edits/layout.ts";
+import type { Fold, Layout } from "../edits/layout.ts";
 import { sameItems } from "../support/objects.ts";
 
 /** Whether a call may not stay in a fold by this strategy. Its answers change only with `pins` or an item of `terms`. */
@@ -11,36 +11,38 @@ export interface FoldCheck {
   readonly terms: readonly unknown[];
 }
 
+interface Finding extends Pick<FoldCheck, "pins" | "terms"> {
+  readonly folds: readonly Fold[];
+  readonly ids: ReadonlySet<string>;
+}
+
 /** Finds the folded steps that have since been protected, without going through a long history for each request. */
 export class ProtectedSteps {
-  private terms: readonly unknown[] = [];
-  private foldsAndPins: readonly unknown[] = [];
-  private ids: ReadonlySet<string> = new Set();
+  private latest: Finding = { pins: new Set(), terms: [], folds: [], ids: new Set() };
 
   constructor(private readonly history: History) {}
 
   /** In order. */
-  foldedIn(layout: Layout, check: FoldCheck): TrackedMessage[] {
-    const { history } = this;
+  foldedIn(layout: Layout, { isProtected, pins, terms }: FoldCheck): TrackedMessage[] {
+    const { history, latest } = this;
     const folds = layout.folds.map(({ fold }) => fold);
-    const terms = [...check.terms, ...folds.map(({ by }) => by)];
-    const foldsAndPins = [...folds, check.pins];
-    const isOnSameTerms = sameItems(terms, this.terms);
-    if (isOnSameTerms && sameItems(foldsAndPins, this.foldsAndPins))
-      return [...this.ids].flatMap((id) => history.message(id) ?? []);
+    const isOnSameTerms = sameItems(terms, latest.terms);
+    if (isOnSameTerms && pins === latest.pins && sameItems(folds, latest.folds))
+      return [...latest.ids].flatMap((id) => history.message(id) ?? []);
 
+    // Each strategy can have protected tools of its own. What follows a compaction takes nothing out.
+    const authors = new Set([...folds, ...latest.folds].map(({ by }) => by)).difference(
+      new Set(["compaction"]),
+    );
+    const wereChecked = isOnSameTerms && authors.size <= 1;
     // Unpacking all released steps is slow, and they have been checked on these terms before.
     const isKnownToStay = (message: TrackedMessage): boolean =>
-      isOnSameTerms && message.isReleased && !this.ids.has(message.id) && !hasAnyOf(message, check.pins);
+      wereChecked && message.isReleased && !latest.ids.has(message.id) && !hasAnyOf(message, pins);
     const found = history.messages.filter((message) => {
       const fold = layout.foldOf(message);
-      return (
-        fold && !isKnownToStay(message) && message.calls.some((call) => check.isProtected(call, fold.by))
-      );
+      return fold && !isKnownToStay(message) && message.calls.some((call) => isProtected(call, fold.by));
     });
-    this.terms = terms;
-    this.foldsAndPins = foldsAndPins;
-    this.ids = new Set(found.map(({ id }) => id));
+    this.latest = { pins, terms, folds, ids: new Set(found.map(({ id }) => id)) };
     return found;
   }
 }
