@@ -14,6 +14,8 @@ const ROOM = {
   names: { share: 0.025, most: 3000 },
   files: { share: 0.26, most: 36_000 },
 };
+/** Below this limit the files' share shrinks with it, down to `share`. Else a fold frees too little, and the next soon follows. */
+const SMALL_WINDOW = { tokens: 80_000, share: 0.15 };
 /** Of the limit, for the latest steps when it is near. */
 const RECENT_SHARE = 0.1;
 /** Less than this share of the request is not worth a fold, and so not worth making a digest. */
@@ -100,6 +102,8 @@ function digestOf(run: readonly HistoryStep[], snapshot: Snapshot, { fileSteps }
   const characters = ({ share, most }: typeof ROOM.calls): number =>
     Math.min(share * snapshot.limit, most) * CHARACTERS_PER_TOKEN;
   const calls = callIndex(run, characters(ROOM.calls));
-  const files = filesInUse(run, snapshot, fileSteps, characters(ROOM.files));
+  const shrunk = ROOM.files.share * Math.min(1, snapshot.limit / SMALL_WINDOW.tokens);
+  const share = Math.max(SMALL_WINDOW.share, shrunk);
+  const files = filesInUse(run, snapshot, fileSteps, characters({ ...ROOM.files, share }));
   return [...calls, ...nameIndex(run, [...calls, ...files], characters(ROOM.names)), ...files];
 }

@@ -25,7 +25,10 @@ export function assertAnswered(args, answer) {
   if (!answer || REFUSAL.test(answer)) throw new Error(`/dcp ${args} failed: ${answer}`);
 }
 
-export async function openHost(line, { entry = packageUrl("entries/server.js"), config, limit = LIMIT } = {}) {
+export async function openHost(
+  line,
+  { entry = packageUrl("entries/server.js"), config, limit = LIMIT } = {},
+) {
   const folder = join(homedir(), line === "pi" ? ".pi/agent" : ".config/opencode");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "dcp.jsonc"), JSON.stringify(config ?? { workers: NO_DEADLINE }));

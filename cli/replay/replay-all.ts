@@ -46,7 +46,7 @@ export async function replayAll(
     progress.show(`${position}: reading ${source}`);
     const onRead = (read: number): void => {
       progress.show(`${position}: read ${Math.round(read / 1e6)} MB`);
-      if (read > MAX_CHARACTERS) collectSooner();
+      if (read > MAX_CHARACTERS && !collectsSooner) collectSooner();
     };
     const session = await load(onRead).catch(fail);
     if (!session) continue;
@@ -73,8 +73,11 @@ export async function replayAll(
   return { replayed: replayed.flat(), skipped: remarks.skipped.flat(), errors: remarks.errors.flat() };
 }
 
+let collectsSooner = false;
+
 /** V8 would let the garbage grow to several times a long session before it collects. */
 function collectSooner(): void {
+  collectsSooner = true;
   if (!process.versions.bun) setFlagsFromString("--heap-growing-percent=20");
 }
 

@@ -68,6 +68,12 @@ test("the digest stays within a share of the window, and the oldest lines go", a
   expect([digest.includes("#2 write"), digest.includes("#61 write")]).toEqual([false, true]);
 });
 
+test("in a small window, files get a smaller share of it", async () => {
+  const steps = Array.from({ length: 120 }, (_, n) => write(`src/module${n}.ts`, lines(60, `topic${n}`)));
+  const shareOf = async (limit: number) => (await digestOf([steps], { limit })).length / limit;
+  expect((await shareOf(40_000)) / (await shareOf(80_000))).toBeCloseTo(0.62, 1);
+});
+
 test("files that were only read get less room than edited ones", async () => {
   const carried = async (build: typeof write) => {
     const steps = Array.from({ length: 30 }, (_, n) => build(`m${n}.ts`, lines(30, `topic${n}`)));
