@@ -13,7 +13,7 @@ export interface Strategy<Options = Record<string, unknown>> {
   readonly enabledByDefault?: boolean;
   /** Another strategy's name: while the user has that one off, this one is off by default too. */
   readonly follows?: string;
-  /** Spares the requests that are none of these the time of `propose`. By default it runs before every request. */
+  /** Spares the requests that are none of these the time of `propose`. By default it runs before every request, which a strategy that proposes `keep` needs. */
   readonly runsAt?: readonly Occasion[];
   /**
    * Runs in a worker before a request, and returns everything that the strategy wants now: a

@@ -73,9 +73,18 @@ export class History {
     return rest;
   }
 
-  /** This unpacks all released messages, so no request may ask for it. */
-  get calls(): TrackedCall[] {
+  /** Slow in a long history, so no request asks for it. */
+  unpackAllCalls(): TrackedCall[] {
     return this.messages.flatMap(({ calls }) => calls);
+  }
+
+  lastCalls(count: number): TrackedCall[] {
+    let lacking = count;
+    const first = this.messages.findLastIndex(({ calls }) => (lacking -= calls.length) <= 0);
+    return this.messages
+      .slice(Math.max(0, first))
+      .flatMap(({ calls }) => calls)
+      .slice(-count);
   }
 
   get callsInMemory(): TrackedCall[] {
@@ -155,9 +164,10 @@ export class History {
   }
 
   callWithHandle(handle: number): TrackedCall | undefined {
+    const isIt = (call: TrackedCall): boolean => call.handle === handle;
     return this.messages
-      .findLast(({ firstHandle, lastHandle }) => firstHandle <= handle && handle <= lastHandle)
-      ?.calls.find((call) => call.handle === handle);
+      .findLast((each) => each.firstHandle <= handle && handle <= each.lastHandle && each.calls.some(isIt))
+      ?.calls.find(isIt);
   }
 
   /** By handle, both included. */

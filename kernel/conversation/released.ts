@@ -1,6 +1,6 @@
 /**
  * What stays of messages whose text has left memory. As objects it would take over a kilobyte for each call, and
- * only tools and commands ask for it. So it is compressed, and unpacked for as long as one job runs.
+ * few requests ask for it. So it is compressed, and unpacked for as long as one job runs.
  */
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Facts } from "../strategy-api.ts";
@@ -26,6 +26,7 @@ const NO_CONTENT = { texts: [], reasoning: [], attachments: 0, calls: [] };
 export class ReleasedBatch {
   /** Each `recall` of a file asks whether any later call has changed it. */
   readonly changedPaths: ReadonlySet<string>;
+  private readonly stored: TrackedCall["stored"][];
   private readonly packed: Uint8Array;
 
   /** `unpacked` is shared by all batches of a history, which empties it after each job. */
@@ -33,8 +34,10 @@ export class ReleasedBatch {
     private readonly messages: readonly TrackedMessage[],
     private readonly unpacked: Map<TrackedMessage, Content>,
   ) {
+    const calls = messages.flatMap((message) => message.calls);
+    this.stored = calls.map(({ stored }) => stored);
     // Both are copies, since a piece of a text or of a buffer can keep all of it alive.
-    this.changedPaths = structuredClone(new Set(messages.flatMap(({ calls }) => calls.flatMap(changedBy))));
+    this.changedPaths = structuredClone(new Set(calls.flatMap(changedBy)));
     this.packed = new Uint8Array(deflateRawSync(JSON.stringify(messages.map(toRecord))));
   }
 
@@ -42,7 +45,9 @@ export class ReleasedBatch {
     const { messages, unpacked } = this;
     if (!unpacked.has(message)) {
       const records = JSON.parse(inflateRawSync(this.packed).toString()) as MessageRecord[];
-      messages.forEach((each, at) => unpacked.set(each, toContent(each, records[at]!)));
+      const contents = messages.map((each, at) => toContent(each, records[at]!));
+      contents.forEach((content, at) => unpacked.set(messages[at]!, content));
+      contents.flatMap(({ calls }) => calls).forEach((call, at) => (call.stored = this.stored[at]));
     }
     return unpacked.get(message)!;
   }

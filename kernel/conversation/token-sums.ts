@@ -6,8 +6,6 @@ import type { TrackedMessage } from "./tracked-message.ts";
 const SIZES = {
   all: ({ tokens }) => tokens,
   withoutOwnTools: ({ tokens, ownToolTokens }) => tokens - ownToolTokens,
-  prompts: ({ words, textTokens }) => (words === "prompts" ? textTokens : 0),
-  answers: ({ words, textTokens }) => (words === "answers" ? textTokens : 0),
 } satisfies Record<string, (message: TrackedMessage) => number>;
 
 export type TokenKind = keyof typeof SIZES;

@@ -7,6 +7,9 @@ import type { LedgerState } from "../ledger/ledger-state.ts";
 /** A message's id, and its index in the history, by which a fork finds it again. */
 export type MessagePlace = readonly [id: string, index: number];
 
+/** In tokens, by our own count. */
+export type WordSizes = Readonly<Record<"prompts" | "answers", number>>;
+
 /** A run of messages that leaves the request. It holds every character that we add, so it reads the same for ever. */
 export interface Fold {
   /** Counts up within a session. */
@@ -20,6 +23,8 @@ export interface Fold {
   readonly kept: readonly MessagePlace[];
   /** Each goes after the message at its place. The last holds the digest. */
   readonly notes: readonly (readonly [MessagePlace, string])[];
+  /** The words that it, and the folds that it replaces, had no room for. */
+  readonly wordsGone?: WordSizes | undefined;
   /** As for an `Edit`. */
   readonly scale?: number | undefined;
 }

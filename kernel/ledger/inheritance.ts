@@ -25,7 +25,7 @@ export function firstStepOf({ messages }: History): TrackedMessage | undefined {
 export async function findParent(store: Store, history: History): Promise<Parent | undefined> {
   const opening = firstStepOf(history)?.calls[0];
   if (!opening) return undefined;
-  const { calls } = history;
+  const calls = history.unpackAllCalls();
   let best: Parent | undefined;
   for await (const { entries, handle, originals } of store.relatives(opening.fingerprint)) {
     const ledger = new LedgerState(entries);

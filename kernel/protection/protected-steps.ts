@@ -13,12 +13,13 @@ export interface FoldCheck {
 
 interface Finding extends Pick<FoldCheck, "pins" | "terms"> {
   readonly folds: readonly Fold[];
+  readonly checked: readonly TrackedMessage[];
   readonly ids: ReadonlySet<string>;
 }
 
 /** Finds the folded steps that have since been protected, without going through a long history for each request. */
 export class ProtectedSteps {
-  private latest: Finding = { pins: new Set(), terms: [], folds: [], ids: new Set() };
+  private latest: Finding = { pins: new Set(), terms: [], folds: [], checked: [], ids: new Set() };
 
   constructor(private readonly history: History) {}
 
@@ -37,12 +38,16 @@ export class ProtectedSteps {
     const wereChecked = isOnSameTerms && authors.size <= 1;
     // Unpacking all released steps is slow, and they have been checked on these terms before.
     const isKnownToStay = (message: TrackedMessage): boolean =>
-      wereChecked && message.isReleased && !latest.ids.has(message.id) && !hasAnyOf(message, pins);
+      wereChecked &&
+      latest.checked[message.index] === message &&
+      message.isReleased &&
+      !latest.ids.has(message.id) &&
+      !hasAnyOf(message, pins);
     const found = history.messages.filter((message) => {
       const fold = layout.foldOf(message);
       return fold && !isKnownToStay(message) && message.calls.some((call) => isProtected(call, fold.by));
     });
-    this.latest = { pins, terms, folds, ids: new Set(found.map(({ id }) => id)) };
+    this.latest = { pins, terms, folds, checked: history.messages, ids: new Set(found.map(({ id }) => id)) };
     return found;
   }
 }

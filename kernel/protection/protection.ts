@@ -7,20 +7,23 @@ import { DEFAULT_PROTECTED_TOOLS, matchTools } from "./tool-names.ts";
 
 const APPEND_ONLY = "this provider takes no edit of what it was sent";
 /** Their results are somebody's words, or the model's own notes, so a fold keeps them. */
-const REPORTS = ["task", "skill", "question", "extract", "plan_enter", "plan_exit"];
+const REPORTS = ["task", "skill", "extract", "plan_enter", "plan_exit"];
+
+/** What a fold keeps for as long as the window has room, in the order in which it gives them up. */
+export const KEPT_KINDS = ["answers", "instructions", "prompts"] as const;
+export type KeptKind = (typeof KEPT_KINDS)[number];
 
 /** What someone wants to do to a call. */
 export interface Attempt {
   /** A strategy's name, or `discard`, `extract` or `sweep`. */
   readonly by?: string;
-  /**
-   * `label` only adds the handle, and `stay` asks whether an earlier edit may remain. `foldWords` is a fold
-   * when the words and instructions that folds keep no longer fit.
-   */
-  readonly action:
-    "shorten" | "condense" | "remove" | "omitArguments" | "fold" | "foldWords" | "label" | "stay";
-  /** For a fold: another call that stays has the same instructions, or is a newer todo list. */
-  readonly isOutdated?: boolean;
+  /** `label` only adds the handle, and `stay` asks whether an earlier edit may remain. */
+  readonly action: "shorten" | "condense" | "remove" | "omitArguments" | "fold" | "label" | "stay";
+  /** For a fold: there is a newer call of its tool, and another call that stays has its instructions. */
+  readonly hasSuccessor?: boolean;
+  readonly hasTwin?: boolean;
+  /** For a fold: the kinds that the window has no room for. */
+  readonly givesUp?: readonly KeptKind[];
   /** True when the model can still read all that goes, as behind a pointer. */
   readonly losesNothing?: boolean;
   readonly supersededBy?: TrackedCall | undefined;
@@ -53,6 +56,7 @@ export function createProtection(
     matchTools(names, equivalentTools);
   const isBuiltIn = matcher(DEFAULT_PROTECTED_TOOLS);
   const isReport = matcher(REPORTS);
+  const isQuestion = matcher(["question"]);
   const isTodoList = matcher(["todowrite"]);
   // These four lists come from DCP, and a tool in any of them is protected from everything.
   const dcpLists = [commands, tools.settings, strategies.deduplication, strategies.purgeErrors];
@@ -78,11 +82,13 @@ export function createProtection(
       return "not safe to repeat, and recall is off";
     if (action === "stay") return undefined;
     const isRecent = turnProtection.enabled && call.message.age < turnProtection.turns;
-    if (action === "fold" || action === "foldWords") {
+    if (action === "fold") {
       if (isRecent || isAppendOnly) return isRecent ? "too recent" : APPEND_ONLY;
-      const isInForce = isTodoList(tool) || (action === "fold" && call.facts.instructions);
-      if (isInForce && !attempt.isOutdated) return "still in force";
-      return action === "fold" && isReport(tool) ? "protected tool" : undefined;
+      const keeps = (kind: KeptKind): boolean => !attempt.givesUp?.includes(kind);
+      if (isTodoList(tool) && !attempt.hasSuccessor) return "still in force";
+      if (call.facts.instructions && !attempt.hasTwin && keeps("instructions")) return "still in force";
+      const isKept = (isReport(tool) && keeps("answers")) || (isQuestion(tool) && keeps("prompts"));
+      return isKept ? "protected tool" : undefined;
     }
     if (isBuiltIn(tool) && !isSpentChange(call, attempt)) return "protected tool";
     if (isFixed || call.isOversize) return isFixed ? "the provider ran it" : "too large";

@@ -44,6 +44,8 @@ export async function callReport(
   if (!original) throw new Error(`The history no longer holds #${handle}.`);
 
   const call = request.history.call(stored.key);
+  // It has no text while it is unpacked, and is about to come back if it has been restored.
+  if (call?.message.isReleased) call.source = original;
   const look: Look = call ? lookOf(draft, call) : { state: "absent", sent: undefined, omittedArguments: [] };
   const hasChanged = (each: TrackedCall): boolean =>
     draft.isFolded(each.message) !== (request.layout.foldOf(each.message) !== undefined) ||

@@ -130,9 +130,7 @@ export class OrderForm {
   private callsIn(scope: SweepScope): TrackedCall[] {
     const { messages, calls } = this.draft;
     if (scope !== undefined)
-      return typeof scope === "number"
-        ? this.request.history.callsInMemory.slice(-scope)
-        : this.select(scope);
+      return typeof scope === "number" ? this.request.history.lastCalls(scope) : this.select(scope);
     const prompt = messages.findLast(({ role, id }) => role === "user" && id !== NEXT_PROMPT_ID);
     return calls.filter(({ message }) => message.index > (prompt?.index ?? -1));
   }

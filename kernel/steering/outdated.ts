@@ -17,8 +17,12 @@ export function changeSince(
   const { compacted, compactedChanges, callsByHandle } = ledger.state;
   const wasNotUndone = (change: number): boolean =>
     archive.summarised().has(splitCallKey(callsByHandle[change]?.key ?? "").messageId);
+  const inHistory = history.messages
+    .toReversed()
+    .values()
+    .map((message) => message.lastChangeTo(paths));
   const change =
-    history.messages.findLast((message) => message.lastChangeTo(paths))?.lastChangeTo(paths)!.handle ??
+    inHistory.find(Boolean)?.handle ??
     Math.max(...paths.flatMap((path) => compactedChanges.get(path) ?? []).filter(wasNotUndone));
   if (change > handle) return `#${change} has changed the file since`;
 

@@ -50,11 +50,14 @@ export function pin(
   const ordered = new Set(orders.map(({ handle }) => handle));
   const { calls: named, skipped } =
     ids === "all"
-      ? { calls: history.calls.filter((call) => isPruned(call) || ordered.has(call.handle)), skipped: [] }
+      ? {
+          calls: history.unpackAllCalls().filter((call) => isPruned(call) || ordered.has(call.handle)),
+          skipped: [],
+        }
       : selectCalls(history, lastHandle, ids);
   const files = [...new Set(patterns)].map((pattern) => {
     if (!isWithinLimits(pattern)) throw new Error(`A pattern may have ${GLOB_LIMITS}.`);
-    return { pattern, calls: history.calls.filter(matchCalls([pattern], directory)) };
+    return { pattern, calls: history.unpackAllCalls().filter(matchCalls([pattern], directory)) };
   });
 
   const wanted = [...new Set([...named, ...files.flatMap(({ calls }) => calls)])];
@@ -118,7 +121,11 @@ export function unpin(
   for (const call of calls) lift(call.handle, [call], matchCalls(lifted, directory)(call));
   for (const file of files) {
     const wasPinned = lifted.some((pattern) => isSamePattern(file, pattern));
-    lift(file, isWithinLimits(file) ? history.calls.filter(matchCalls([file], directory)) : [], wasPinned);
+    lift(
+      file,
+      isWithinLimits(file) ? history.unpackAllCalls().filter(matchCalls([file], directory)) : [],
+      wasPinned,
+    );
   }
 
   if (unpinned.size + lifted.length > 0)

@@ -69,7 +69,7 @@ export class TestSession {
       draft: new Draft(request),
       history: request.history,
     })))!;
-    return history.calls.map((call) => {
+    return history.unpackAllCalls().map((call) => {
       if (draft.isFolded(call.message))
         return { id: call.key, state: "folded", text: "", input: {}, attachments: [] };
       const { result, input, attachments } = call.source;

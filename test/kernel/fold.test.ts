@@ -2,14 +2,10 @@
 import { readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import type { Call } from "../../kernel/index.ts";
-import { countTokens } from "../../kernel/workers/thread/tokenizer.ts";
-import { BUILT_IN_STRATEGIES } from "../../strategies/index.ts";
 import {
-  App,
   BOUND_OPUS,
   call,
-  Chat,
+  type Chat,
   expectPrefix,
   fixture,
   read,
@@ -19,40 +15,8 @@ import {
   type AppOptions,
   type Sent,
 } from "./chat.ts";
+import { CAP, SMALL, start, tasks, tokensIn, wordsOf, write } from "./folding.ts";
 
-const SMALL = { ...SONNET, inputLimit: 40_000, compactsAt: 32_000 };
-const CAP = { lines: 2000, bytes: 50_000 };
-const counted = new Map<string, number>();
-const count = (text: string) => counted.get(text) ?? counted.set(text, countTokens(text)).get(text)!;
-const tokensIn = ({ blocks, calls }: Sent) =>
-  [
-    ...blocks.filter((block) => !block.startsWith("{")),
-    ...calls.flatMap(({ input, result }) => [JSON.stringify(input), result]),
-  ].reduce((total, block) => total + count(block), 0);
-const write = (filePath: string, content: string) =>
-  call("write", { filePath, content }, "Wrote file successfully.");
-
-async function start(options: AppOptions = {}, traits: Partial<Chat> = {}) {
-  const chat = new Chat(new App({ strategies: BUILT_IN_STRATEGIES, canFold: true, ...options }));
-  await Object.assign(chat, { model: SMALL, ...traits }).say("Rule: never touch vendor/.");
-  return chat;
-}
-
-/** Each writes a module and tests it, in about 3,000 tokens. */
-async function tasks(chat: Chat, count: number, more: (task: number) => Call[] = () => []) {
-  const requests: Sent[] = [];
-  for (let task = 0; task < count; task++) {
-    const name = `module${chat.messages.length}`;
-    requests.push(await chat.step(write(`${name}.ts`, text(name))));
-    requests.push(await chat.step(run(`npm test ${name}`, {}, `${text(`ran_${name}`, 60)}\n12 passed`)));
-    for (const each of more(task)) requests.push(await chat.step(each));
-    chat.add("assistant", { texts: [`Wrote ${name}.`] });
-    requests.push(await chat.say(`Next after ${name}.`));
-  }
-  return requests;
-}
-
-const wordsOf = (chat: Chat) => chat.messages.flatMap(({ texts }) => texts);
 const folds = ({ app }: Chat) =>
   app.notices.flatMap((notice) => (notice.kind === "prune" ? notice.folds : []));
 
@@ -134,85 +98,6 @@ describe("a fold keeps, word for word,", () => {
     expect(calls.filter(({ tool }) => tool !== "read")).toHaveLength(20);
     expect([notes.length > 0, notes.join().includes("recall")]).toEqual([true, false]);
   });
-});
-
-test("when the words alone would not fit, the oldest answers go first, and stay searchable", async () => {
-  const chat = await start();
-  for (let turn = 0; turn < 40; turn++) {
-    await chat.step(run(`job${turn}`));
-    chat.add("assistant", { texts: [text(`answer${turn}`, 60)] });
-    expect(tokensIn(await chat.say(`Prompt ${turn}.`))).toBeLessThan(SMALL.inputLimit);
-  }
-  const { blocks } = await chat.send();
-  expect(blocks.filter((block) => /^(Prompt|Rule)/.test(block))).toHaveLength(41);
-  expect([0, 39].map((turn) => blocks.includes(text(`answer${turn}`, 60)))).toEqual([false, true]);
-  const found = await chat.app.kernel.recall.read(chat.id, { pattern: "answer0_7 " }, CAP);
-  const id = /m[\da-f]{8}/.exec(found.text)![0];
-  expect((await chat.app.kernel.recall.read(chat.id, { id }, CAP)).text).toBe(text("answer0", 60));
-});
-
-describe("once the words have outgrown the window", () => {
-  async function talk(turns: number, prompt: (turn: number) => string) {
-    const chat = await start();
-    const requests: Sent[] = [];
-    for (let turn = 0; turn < turns; turn++) {
-      await chat.step(write(`job${turn}.ts`, text(`job${turn}`)));
-      chat.add("assistant", { texts: [text(`answer${turn}`, 20)] });
-      requests.push(await chat.say(prompt(turn)));
-    }
-    return requests;
-  }
-
-  test("long pastes go before short rules, and the latest answers stay", async () => {
-    const requests = await talk(70, (turn) => (turn % 2 ? text(`paste${turn}`, 70) : `Rule ${turn}.`));
-    const { blocks } = requests.at(-1)!;
-    expect(blocks.filter((block) => block.startsWith("Rule"))).toHaveLength(36);
-    expect([1, 69].map((turn) => blocks.includes(text(`paste${turn}`, 70)))).toEqual([false, true]);
-    const lacksAnswers = requests.filter(
-      (sent, turn) => turn > 5 && !sent.blocks.includes(text(`answer${turn - 5}`, 20)),
-    );
-    expect(lacksAnswers).toHaveLength(0);
-  });
-
-  test("they do not fill it again", async () => {
-    const requests = await talk(200, (turn) => `Prompt ${turn}.`);
-    const answers = requests.map(({ blocks }) => blocks.filter((block) => block.includes("answer")).length);
-    const full = answers.findIndex((shown, turn) => shown <= turn);
-    expect(Math.max(...answers.slice(full))).toBeLessThan(0.7 * full);
-  });
-});
-
-test("a digest gives way to words that fit by themselves", async () => {
-  const chat = await start();
-  const files = Array.from({ length: 6 }, (_, n) => `open${n}.ts`);
-  for (let turn = 0; turn < 13; turn++) {
-    for (const file of files) await chat.step(write(file, text(`${file}${turn}`, 100)));
-    chat.add("assistant", { texts: [text(`answer${turn}`, 70)] });
-    await chat.say(`Prompt ${turn}.`);
-  }
-  const { blocks, notes } = await chat.resume();
-  expect(blocks.filter((block) => wordsOf(chat).includes(block))).toEqual(wordsOf(chat));
-  expect(notes.at(-1)!.match(/\[dcp All of/g)!.length).toBeLessThan(files.length - 1);
-});
-
-test("a remark that a plugin adds to every result does not fill the window, and the project's rules stay", async () => {
-  const chat = await start();
-  const { result, ...rules } = read("a.ts", {}, "one line");
-  const reminder = "<system-reminder>\nInstructions from: AGENTS.md\nUse tabs.\n</system-reminder>";
-  await chat.step({ ...rules, result: `${result}\n\n${reminder}` });
-  const requests = await tasks(chat, 40, (task) => [
-    { ...write(`r${task}.ts`, text(`r${task}`)), result: `Wrote file successfully.\nBudget left: ${task}` },
-  ]);
-  expect(Math.max(...requests.map(tokensIn))).toBeLessThan(SMALL.compactsAt);
-  expect(requests.at(-1)!.results.join()).toContain("Use tabs.");
-});
-
-test("a chat without any call is held in the window too", async () => {
-  const chat = await start();
-  for (let turn = 0; turn < 50; turn++) {
-    chat.add("assistant", { texts: [text(`answer${turn}`, 80)] });
-    expect(tokensIn(await chat.say(`Prompt ${turn}.`))).toBeLessThan(SMALL.inputLimit);
-  }
 });
 
 test("a tool's text stays quoted data in a digest", async () => {

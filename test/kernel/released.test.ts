@@ -88,6 +88,16 @@ describe("it makes no difference to", () => {
     ],
     ["the view of a call", ({ reports }, conversation) => reports.call(conversation, "5")],
     ["the list", ({ reports }, conversation) => reports.list(conversation)],
+    ["a sweep of the latest calls", ({ steering }, conversation) => steering.sweep(conversation, 40)],
+    [
+      "the views after a restore",
+      async ({ steering, reports }, conversation) => [
+        await steering.pin(conversation, ["4"]),
+        await reports.call(conversation, "4"),
+        await reports.call(conversation, "5"),
+        await reports.gauge(conversation),
+      ],
+    ],
     ["a restore", ({ steering }, conversation) => steering.pin(conversation, ["4-6"])],
     ["a pinned file", ({ steering }, conversation) => steering.pin(conversation, [], ["lib2.ts"])],
   ])("%s, or to the request after it", async (_, act) => {
@@ -110,6 +120,14 @@ describe("it makes no difference to", () => {
     await kernel.reports.gauge(conversation);
     chat.messages = chat.messages.slice(0, -12);
     expect((await chat.send()).results.join()).toContain(text("dump0", 200));
+  });
+
+  test("a file that is pinned between an undo and its redo", async () => {
+    const chat = await start();
+    const undone = { sessionId: chat.id, model: chat.model, messages: chat.messages.slice(0, 9) };
+    await chat.app.kernel.steering.pin(undone, [], ["lib5.ts"]);
+    await chat.app.kernel.reports.gauge(undone);
+    expect((await chat.send()).results.join()).toContain(read("lib5.ts").result);
   });
 
   test("a compaction", async () => {

@@ -97,7 +97,10 @@ function toFold(
   const { layout } = draft;
   const inRange = draft.messages.slice(layout.positionOf(first), layout.positionOf(last + 1));
   const wanted = keptMessages(request, draft, inRange, { by, keepers });
-  const { kept, digest } = fit(request, priced, { first, last }, wanted, proposed.digest);
+  const { kept, digest, wordsGone } = fit(priced, wanted, proposed.digest, {
+    replaced: layout.folds.flatMap((each) => (first <= each.first && each.last <= last ? each.fold : [])),
+    latest: draft.messages.slice(layout.positionOf(last + 1)),
+  });
   const leaving = new Set(inRange).difference(new Set(kept));
   if (leaving.size === 0) return undefined;
 
@@ -130,7 +133,7 @@ function toFold(
     const between = kept
       .filter(({ index }) => start < index && index < end)
       .map(({ index }) => placeOf(index));
-    return { serial, by, reason, first: placeOf(start), last: placeOf(end), kept: between, notes };
+    return { serial, by, reason, first: placeOf(start), last: placeOf(end), kept: between, notes, wordsGone };
   };
   return {
     by,
