@@ -24,8 +24,8 @@ export interface Strategy<Options = Record<string, unknown>> {
 }
 
 /**
- * `firstSend`: the request has a result that may be shortened. `review`: the planner looks at all that could go,
- * which it does in every request unless the cache is warm and nothing presses.
+ * `firstSend`: the request has a fresh, unprotected result of 40 tokens or more. `review`: the planner looks at all
+ * that could go, which it does in every request unless the cache is warm and nothing presses.
  */
 export type Occasion = "firstSend" | "review";
 

@@ -33,7 +33,8 @@ async function start(options: AppOptions = {}) {
 test("while the cache is warm, a review comes with each prompt and at every fourth step", async () => {
   const { chat, ran } = await start();
   const steps = [ran()];
-  for (const next of [run("ls"), edit(), edit(), run("pwd")]) steps.push(await chat.step(next).then(ran));
+  for (const next of [run("ls"), run("true", {}, ""), edit(), run("pwd")])
+    steps.push(await chat.step(next).then(ran));
   expect(steps).toEqual([
     ["always"],
     ["always", "firstSend"],
