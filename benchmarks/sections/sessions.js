@@ -7,8 +7,10 @@ import { recordedSessions, syntheticSession } from "../support/workload.js";
 export const title = "Whole sessions";
 
 const SYNTHETIC_SESSIONS = 3;
-/** More would take the suite past its three minutes. */
+/** With more, DCP alone would take many minutes. */
 const RECORDED_SESSIONS = 4;
+/** A run of ours lasts seconds, so a busy moment moves it by a quarter. One of DCP's lasts a minute. */
+const RUNS = 3;
 
 export function report(bench) {
   const { exports: folder, dcp } = bench.options;
@@ -16,7 +18,9 @@ export function report(bench) {
   const rows = [];
   for (const [workload, input] of [["synthetic", {}], ...(folder ? [["exports", { folder }]] : [])]) {
     const measure = (plugin, { name, runtime, line }, options) => {
-      const result = bench.probe(import.meta.url, runtime, { ...input, line, options });
+      const probe = () => bench.probe(import.meta.url, runtime, { ...input, line, options });
+      const results = Array.from({ length: options ? 1 : RUNS }, probe).sort((a, b) => a.median - b.median);
+      const result = results[results.length >> 1];
       rows.push([workload, name, plugin, result.count, result.median, result.p99, result.stall]);
     };
     for (const setup of bench.setups) {
@@ -29,7 +33,8 @@ export function report(bench) {
   if (rival && !rows.some((row) => row.includes(DCP))) throw new Error("--dcp needs Bun and OpenCode 1");
   return [
     `Every request of ${SYNTHETIC_SESSIONS} synthetic sessions, from the start of the process` +
-      (folder ? `, and of up to ${RECORDED_SESSIONS} exports, evenly spaced by name.` : "."),
+      (folder ? `, and of up to ${RECORDED_SESSIONS} exports, evenly spaced by name.` : ".") +
+      ` For dcp-kernel, the middle one of ${RUNS} runs.`,
     table(["Sessions", "Host", "Plugin", "Requests", "Median, ms", "p99, ms", "p99 stall, ms"], rows),
   ];
 }
