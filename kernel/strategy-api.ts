@@ -47,6 +47,8 @@ export interface Snapshot {
   readonly cache: "warm" | "cold" | "none";
   /** Writing a token to the cache again costs as much as reading it this many times. 0 without a cache. */
   readonly rewriteFactor: number;
+  /** False in a request that is no `review`, where looking for old text is not worth its time. */
+  readonly isReview: boolean;
   /** Tokens that should go because a limit is near; otherwise 0. */
   readonly excessTokens: number;
   /** `context`: the user wants the smallest context, whatever the cache costs. */

@@ -11,12 +11,14 @@ export default {
   description: "Points a repeated call to its earlier result, or removes the earlier one if they differ.",
   runsAt: ["firstSend", "review"],
   optionsSchema: { type: "object", properties: {}, additionalProperties: false },
-  propose({ calls }) {
+  propose({ calls, isReview }) {
     const groups = new Map<string, ToolCall[]>();
     for (const call of calls) {
       if (call.shown.state !== "removed") addTo(groups, signatureOf(call), call);
     }
-    const repeated = [...groups.values()].filter((repeats) => repeats.length > 1);
+    const repeated = [...groups.values()].filter(
+      (repeats) => repeats.length > 1 && (isReview || repeats.at(-1)!.fresh),
+    );
     const allowed = allowedToPoint(repeated.some((repeats) => repeats.at(-1)!.fresh) ? calls : []);
     return repeated.flatMap((repeats) => deduplicate(repeats, allowed));
   },

@@ -96,6 +96,7 @@ async function ask(
       excessTokens: (excess || (isTooLarge(before) ? before.tokens / 2 : 0)) / scale,
       objective: config.objective,
       ordered,
+      isReview: found.isReview,
       tokens: before.tokens / scale,
       limit: (before.limit?.tokens ?? Infinity) / scale,
     },

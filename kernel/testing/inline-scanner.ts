@@ -11,7 +11,7 @@ import { countTokens } from "../workers/thread/tokenizer.ts";
 import { examine, type Subject, type View } from "./examine.ts";
 
 export interface Staging {
-  readonly moment: Omit<Moment, "tokens" | "ordered">;
+  readonly moment: Omit<Moment, "tokens" | "ordered" | "isReview">;
   /** Whether a waiting edit, due for this many steps, goes in this request. It takes the place of prices. */
   readonly applies: (overdue: number) => boolean;
 }

@@ -66,7 +66,9 @@ export class Pool {
     input: Tasks[Name]["input"],
     { affinity = {}, timeoutMs }: RunOptions = {},
   ): Promise<Tasks[Name]["output"]> {
-    const progress = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    // Sharing memory with a worker takes time, and only a watchdog needs it.
+    const Memory = timeoutMs === undefined ? ArrayBuffer : SharedArrayBuffer;
+    const progress = new Int32Array(new Memory(Int32Array.BYTES_PER_ELEMENT));
     const task = { name, input, progress, [Piscina.queueOptionsSymbol]: affinity } as Task;
     const watchdog = timeoutMs === undefined ? undefined : watch(progress, timeoutMs);
     try {

@@ -86,7 +86,7 @@ export interface MirroredCall extends Pick<
 
 export type Moment = Pick<
   Snapshot,
-  "cache" | "rewriteFactor" | "excessTokens" | "objective" | "tokens" | "limit" | "ordered"
+  "cache" | "rewriteFactor" | "excessTokens" | "objective" | "tokens" | "limit" | "ordered" | "isReview"
 >;
 
 export interface RunnableStrategy {
