@@ -44,6 +44,7 @@ export class PanelFeed {
   }
 }
 
+/** Aligned by hand, since `table` measures every cell and this runs in each request. */
 function panelText({ tokens, inputLimit, totals, waitingTokens, isManual, cache }: Gauge): string {
   const { foldedSteps, compactionsAvoided } = totals;
   const ofLimit = inputLimit ? `of ${tokenCount(inputLimit)} (${percent(tokens, inputLimit)})` : "tokens";

@@ -10,6 +10,7 @@ import { unwritable, type Ledger } from "./ledger.ts";
 import type { Original, OriginalsStore } from "./store.ts";
 import { estimateTokens } from "../support/estimate.ts";
 import { fingerprint } from "../support/fingerprint.ts";
+import { thoseThatFit } from "../support/those-that-fit.ts";
 
 /** The share of the window that the user's words from before a compaction may take. */
 const EARLIER_WORDS_SHARE = 0.15;
@@ -131,10 +132,8 @@ export class Archive {
     const typed = [...compacted].filter(([, { isTyped }]) => isTyped);
     const found = await Promise.all(typed.map(([id]) => this.originals.find(wordsId(id))));
     const prompts = found.flatMap((words) => words ?? []);
-    let room = tokens;
-    const fits = ({ result }: Call): boolean =>
-      estimateTokens(result) <= room && (room -= estimateTokens(result)) >= 0;
-    const chosen = new Set([...prompts.slice(0, 1), ...prompts.slice(1).reverse()].filter(fits));
+    const best = [...prompts.slice(0, 1), ...prompts.slice(1).reverse()];
+    const chosen = new Set(thoseThatFit(best, tokens, ({ result }) => estimateTokens(result)));
     const texts = prompts.filter((prompt) => chosen.has(prompt)).map(({ result }) => result);
     return prompts.length > 0 ? compactionNote(texts, prompts.length - texts.length, lastHandle) : "";
   }

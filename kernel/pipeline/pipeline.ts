@@ -27,7 +27,7 @@ export async function preview(
   session: Session,
   orders = request.ledger.orders,
 ): Promise<Scan> {
-  const scanned = await scan(request, repair(request), session.scanner, { orders });
+  const scanned = await scan(request, repair(request), session.scanner, orders);
   if (scanned.failure) throw scanned.failure;
   return scanned;
 }

@@ -36,24 +36,22 @@ const NOTHING = {
   errors: [],
 };
 
-/** What a tool or a command would order. Its scan is a review in any case. */
-export interface Preview {
-  readonly orders: readonly Order[];
-}
-
-/** Never rejects, and ends at the deadline. The work goes on, so that the next request finds it done. */
+/**
+ * Never rejects, and ends at the deadline. The work goes on, so that the next request finds it done. A tool or a
+ * command gives the orders to preview, which makes the scan a review.
+ */
 export async function scan(
   request: Request,
   draft: Draft,
   scanner: SessionScanner,
-  preview?: Preview,
+  previewed?: readonly Order[],
 ): Promise<Scan> {
   let isLate = false;
   const work = async (): Promise<Scan | undefined> => {
     const list = await request.strategies();
     await scanner.count(request.history.inMemory);
     // By then the history may be another request's.
-    return isLate ? undefined : ask(request, price(request, draft), scanner, list, preview);
+    return isLate ? undefined : ask(request, price(request, draft), scanner, list, previewed);
   };
   try {
     return (await inTime(request, work()))!;
@@ -73,15 +71,15 @@ async function ask(
   before: Priced,
   scanner: SessionScanner,
   { errors, strategies }: StrategyList,
-  preview: Preview | undefined,
+  previewed: readonly Order[] | undefined,
 ): Promise<Scan> {
   const { history, config, runsStrategies } = request;
   const { draft, scale } = before;
   const addedStrategies = new Set(strategies.filter(({ isBuiltIn }) => !isBuiltIn).map(({ name }) => name));
-  const ordered = orderedCalls(request, (preview ?? request.ledger).orders);
+  const ordered = orderedCalls(request, previewed ?? request.ledger.orders);
   const excess = excessTokens(before);
   const occasions = occasionsOf(request, before);
-  if (preview) occasions.add("review");
+  if (previewed) occasions.add("review");
   const found = { before, addedStrategies, isReview: occasions.has("review"), errors };
   const isIdle = excess === 0 && history.inMemory.every(({ calls }) => calls.length === 0);
   if (errors.length > 0 || isIdle || !(runsStrategies || ordered.length > 0)) return { ...NOTHING, ...found };

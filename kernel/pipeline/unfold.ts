@@ -8,6 +8,7 @@ import type { Fold, MessagePlace } from "../edits/layout.ts";
 import { runNote, runOf } from "../edits/notes.ts";
 import { fixedTokensOf, scaleOf, UNCALIBRATED } from "../planning/calibration.ts";
 import { sum } from "../support/sum.ts";
+import { thoseThatFit } from "../support/those-that-fit.ts";
 import type { Request } from "./read.ts";
 
 /**
@@ -44,8 +45,7 @@ export function stepsThatFit(
   pinning?: ReadonlySet<TrackedCall>,
 ): TrackedMessage[] {
   if (wanted.length === 0) return [];
-  let room = roomToRestore(request, pinning);
-  return wanted.toReversed().filter(({ tokens }) => tokens <= room && (room -= tokens) >= 0);
+  return thoseThatFit(wanted.toReversed(), roomToRestore(request, pinning), ({ tokens }) => tokens);
 }
 
 /** The calls of these folded steps that have since been protected. */

@@ -6,6 +6,7 @@ import { isLastChance } from "../../planning/limits.ts";
 import type { DigestSection } from "../../strategy-api.ts";
 import { tokensIn } from "../../support/estimate.ts";
 import { sum } from "../../support/sum.ts";
+import { thoseThatFit } from "../../support/those-that-fit.ts";
 import type { Priced } from "../price.ts";
 import { instructionsOf, type Kept } from "./kept.ts";
 
@@ -98,11 +99,6 @@ function wordsWithin(all: Words, allowance: WordSizes, together: number, sizeOf:
   const prompts = thoseThatFit(lightest, Math.min(allowance.prompts, together), sizeOf);
   const forAnswers = Math.min(allowance.answers, together - sum(prompts, sizeOf));
   return { prompts, answers: thoseThatFit(all.answers.toReversed(), forAnswers, sizeOf) };
-}
-
-/** The best come first. One that is too large is passed over. */
-function thoseThatFit(messages: readonly TrackedMessage[], tokens: number, sizeOf: SizeOf): TrackedMessage[] {
-  return messages.filter((message) => sizeOf(message) <= tokens && (tokens -= sizeOf(message)) >= 0);
 }
 
 /** No section is passed over, since the next may refer to it. */
